@@ -24,7 +24,7 @@ type option struct {
 // The default runs twice, to show the noise. --weight runs the same protocol as --scale-pos-weight.
 var options = []option{
 	{name: "default"},
-	{name: "weights", flags: []string{"--scale-pos-weight=3"}},
+	{name: "weights", settings: []string{"weights=true"}, flags: []string{"--scale-pos-weight=3"}},
 	{name: "subsample", settings: []string{"subsample=0.8"}},
 	{name: "colsample_bytree", settings: []string{"colsample_bytree=0.8"}},
 	{name: "importance", settings: []string{"importance=true"}},

@@ -10,7 +10,6 @@ type Intent struct {
 
 // Shape is what a party discloses of its binned table.
 type Shape struct {
-	Columns  int
-	Weighted bool  // the label holder's rows do not all count alike
-	Lines    []int // each feature group's candidate splits, rounded up to a multiple of 32
+	Columns int
+	Lines   []int // each feature group's candidate splits, rounded up to a multiple of 32
 }

@@ -27,9 +27,6 @@ func (s *session) discloseShapes(shapes [2]messages.Shape) {
 		s.Monitor.disclose("the number of feature columns of "+party, other, shapes[role].Columns)
 		s.Monitor.disclose("the candidate splits in each feature group of "+party+", rounded up to a multiple of 32", other, shapes[role].Lines...)
 	}
-	if shapes[0].Weighted {
-		s.Monitor.disclose("that rows have weights, but not the weights", s.places[0][1])
-	}
 }
 
 func (s *session) discloseTraining() {
@@ -44,5 +41,5 @@ func (s *session) discloseCell(worker string) {
 }
 
 func (s *session) discloseDemand() {
-	s.Monitor.disclose("the kinds, sizes and number of correlations, which show the rows in common, the feature groups, any use of weights or validation, and the trees", dealer.Name)
+	s.Monitor.disclose("the kinds, sizes and number of correlations, which show the rows in common, the feature groups, any validation rows, and the trees", dealer.Name)
 }

@@ -20,7 +20,6 @@ type Size struct {
 	Rows, ValidRows int // in common
 	Columns         [2]int
 	Complete        bool // no cell is empty, which halves the candidate splits
-	Weighted        bool
 }
 
 // Estimate is what training will take. All but Memory are upper bounds. Bytes count
@@ -80,7 +79,7 @@ func (n *Node) Estimate(size Size) (e Estimate, err error) {
 }
 
 func (n *Node) largestLayout(size Size) *boost.Layout {
-	perColumn, shapes := n.Job.Model.MaxBin, [2]messages.Shape{{Weighted: size.Weighted}}
+	perColumn, shapes := n.Job.Model.MaxBin, [2]messages.Shape{}
 	if !size.Complete {
 		perColumn = 2*perColumn + 1
 	}

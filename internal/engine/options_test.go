@@ -29,7 +29,7 @@ func (r *rig) weigh(d *synth.Data, unit float64) []float64 {
 		weights[row] = math.Floor(math.Exp2(10*random.Float64())-1) * unit
 		column[row] = float32(weights[row])
 	}
-	r.data[0].Weight = synth.Name(0, len(d.Columns[0]))
+	r.data[0].Weight, r.settings = synth.Name(0, len(d.Columns[0])), append(r.settings, weighted)
 	d.Columns[0] = append(d.Columns[0], column)
 	r.write(d)
 	d.Columns[0] = d.Columns[0][:len(d.Columns[0])-1]
@@ -52,7 +52,9 @@ func TestClassesAndWeightsPassTheAudit(t *testing.T) {
 		"light weights":          {setup: setup{twoParty: true}, weightUnit: 1.0 / 512},
 		"weights under lambda":   {setup: set("max_depth=2", "min_child_weight=0", "lambda=5"), weightUnit: 1e-4},
 		"weighted regression":    {setup: setup{workers: [2]int{1, 2}, settings: []string{regression, "num_boost_round=3"}}, weightUnit: 1},
-		"scale_pos_weight":       {options: engine.Training{ScalePosWeight: new(7.0), BaseScore: new(0.2)}},
+		"scale_pos_weight":       {setup: set(weighted), options: engine.Training{ScalePosWeight: new(7.0), BaseScore: new(0.2)}},
+		"no weights given":       {setup: set(weighted)},
+		"none for regression":    {setup: set(weighted, regression, "min_child_weight=40")},
 		"regression from a base": {setup: set(regression), options: engine.Training{BaseScore: new(-1.5)}},
 	}
 	for name, c := range cases {
@@ -86,7 +88,7 @@ func TestSubsampleWithOneHeavyRow(t *testing.T) {
 	d := generate(synth.Options{Rows: 500, Regression: true})
 	d.Labels = append([]float64{0}, slices.Repeat([]float64{10}, 499)...)
 	d.Columns[0] = append(d.Columns[0], append([]float32{1e6}, slices.Repeat([]float32{1}, 499)...))
-	r := newRig(t, set(regression, "subsample=0.5", "num_boost_round=10", "max_depth=1", "gamma=1e30")).write(d)
+	r := newRig(t, set(regression, weighted, "subsample=0.5", "num_boost_round=10", "max_depth=1", "gamma=1e30")).write(d)
 	r.data[0].Weight, r.options[0].Seed = synth.Name(0, len(d.Columns[0])-1), new(uint64(1))
 	r.train()
 	m, pulls := r.model(), 0

@@ -47,7 +47,7 @@ func (s *session) prepare(request Training, files *tables) (*training, error) {
 	if t.valid = valid; request.Report != "" && valid != nil && s.self.role == 0 {
 		t.common = common
 	}
-	shapes, err := s.tradeShapes(t.columns, common.Weights != nil)
+	shapes, err := s.tradeShapes(t.columns)
 	if err != nil {
 		return nil, err
 	}
@@ -60,8 +60,8 @@ func (s *session) prepare(request Training, files *tables) (*training, error) {
 	return t, s.checkLimits(t.layout)
 }
 
-func (s *session) tradeShapes(columns []bins.Column, weighted bool) (shapes [2]messages.Shape, err error) {
-	mine := messages.Shape{Columns: len(columns), Weighted: weighted}
+func (s *session) tradeShapes(columns []bins.Column) (shapes [2]messages.Shape, err error) {
+	mine := messages.Shape{Columns: len(columns)}
 	for _, matrix := range matrices(columns) {
 		mine.Lines = append(mine.Lines, matrix.Lines())
 	}

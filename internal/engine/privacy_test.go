@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pleach/pleach/internal/engine"
 	"github.com/pleach/pleach/internal/model"
 	"github.com/pleach/pleach/internal/synth"
 	"github.com/pleach/pleach/internal/table/tabletest"
@@ -67,6 +68,28 @@ func TestMessagesShowNothingOfTheTables(t *testing.T) {
 			for at, want := range sizes[0] {
 				require.Equal(t, want, sizes[1][at], "%+v", at)
 			}
+		})
+	}
+}
+
+func TestMessagesShowNothingOfTheHoldersFlags(t *testing.T) {
+	for _, name := range []string{"dealer", "two-party"} {
+		t.Run(name, func(t *testing.T) {
+			parallel(t, false)
+			s := protocols[name]
+			s.settings = []string{weighted, "subsample=0.5"}
+			d := generate(synth.Options{})
+			plain, flagged := newRig(t, s).write(d), newRig(t, s)
+			flagged.weigh(d, 1)
+			flagged.options[0] = engine.Training{ScalePosWeight: new(9.0), BaseScore: new(0.1), Seed: new(uint64(1))}
+			var sizes []map[route][]int
+			for _, r := range []*rig{plain, flagged} {
+				w := r.watch()
+				r.train()
+				w.requireUniform(t)
+				sizes = append(sizes, w.sizes())
+			}
+			require.Equal(t, sizes[0], sizes[1])
 		})
 	}
 }

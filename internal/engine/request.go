@@ -28,6 +28,9 @@ type Training struct {
 	Seed           *uint64  // makes the samples of rows and columns repeatable; it serves nothing else
 }
 
+// Weighted reports whether the request gives rows weights, which the job must allow for.
+func (r Training) Weighted() bool { return r.Data.Weight != "" || r.ScalePosWeight != nil }
+
 // check holds the request against the job and this party's role.
 func (r Training) check(j *job.Job, role int) error {
 	holder, objective := j.Parties[0].Name, j.Model.Objective
@@ -36,12 +39,14 @@ func (r Training) check(j *job.Job, role int) error {
 	switch {
 	case role == 0 && r.Data.Label == "":
 		fault = fmt.Sprintf("the job gives %s the labels, so it must pass --label", holder)
-	case role == 1 && (r.Data.Label != "" || r.Data.Weight != "" || r.ScalePosWeight != nil || r.BaseScore != nil):
+	case role == 1 && (r.Data.Label != "" || r.Weighted() || r.BaseScore != nil):
 		fault = fmt.Sprintf("only %s, which the job gives the labels, may pass --label, --weight, --scale-pos-weight or --base-score", holder)
 	case r.Data.Positive != "" && objective != job.Logistic:
 		fault = "--positive is for " + job.Logistic
 	case r.ScalePosWeight != nil && objective != job.Logistic, !within(r.ScalePosWeight, 0, 1e9):
 		fault = "--scale-pos-weight is for " + job.Logistic + ", and must be above 0 and below 1e9"
+	case r.Weighted() && !j.Protocol.Weights:
+		fault = "--weight and --scale-pos-weight need weights = true under [protocol] in every node's job; otherwise the traffic would show that they are used"
 	case r.BaseScore != nil && objective == job.Softprob:
 		fault = "--base-score is not for " + job.Softprob + ", which starts from each class's share"
 	case objective == job.Logistic && !within(r.BaseScore, 0, 1), !within(r.BaseScore, -math.MaxFloat32, math.MaxFloat32):

@@ -31,6 +31,7 @@ const (
 	dealer  = "dealer"
 
 	regression = "objective=" + job.SquaredError
+	weighted   = "weights=true"
 	// scoreTolerance is in probability, or in deviations of the labels.
 	scoreTolerance = 3e-4
 	hang           = 3 * time.Minute

@@ -71,7 +71,7 @@ func (n *Node) kindVersions() (versions []messages.Setting) {
 func (n *Node) layout(rows, validRows int, shapes [2]messages.Shape) *boost.Layout {
 	m := n.Job.Model
 	return &boost.Layout{
-		Rows: rows, ValidRows: validRows, Weighted: shapes[0].Weighted, Cells: cells(n.Job),
+		Rows: rows, ValidRows: validRows, Weighted: n.Job.Protocol.Weights, Cells: cells(n.Job),
 		Columns: [2]int{shapes[0].Columns, shapes[1].Columns}, Lines: [2][]int{shapes[0].Lines, shapes[1].Lines},
 		Settings: boost.Settings{
 			Logistic: m.Objective != job.SquaredError, Classes: m.NumClass, Trees: m.Rounds, Depth: m.MaxDepth,

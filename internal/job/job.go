@@ -66,6 +66,8 @@ type Disclose struct {
 type Protocol struct {
 	Method     string `toml:"method"`
 	MinOverlap int    `toml:"min_overlap"` // fewest common ids to train on
+	// Weights has every row's gradients multiplied by a private weight, so that the frames do not show whether any is not 1.
+	Weights bool `toml:"weights"`
 }
 
 // Job is a whole job file.

@@ -62,6 +62,7 @@ func (p *Protocol) settings() []setting {
 	return []setting{
 		choice("method", &p.Method, Masked, Indicator),
 		whole("min_overlap", &p.MinOverlap, 1, 16_000_000),
+		boolean("weights", &p.Weights),
 	}
 }
 

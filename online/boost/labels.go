@@ -52,8 +52,8 @@ func NewLabels(l *Layout, values, weights []float64, baseScore *float64) Labels 
 	}
 	labels := Labels{Unit: l.marginUnit()}
 	leastGain := gainFloor * labels.scaleWeights(l, total)
-	for _, w := range weights {
-		labels.Weights = append(labels.Weights, uint64(fixed(w*labels.WeightScale, weightFraction)))
+	for row := 0; row < len(values) && l.Weighted; row++ {
+		labels.Weights = append(labels.Weights, uint64(fixed(weight(row)*labels.WeightScale, weightFraction)))
 	}
 	base, deviation := mean(func(y float64) float64 { return y }), 1.0
 	if baseScore != nil {

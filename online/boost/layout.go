@@ -47,7 +47,7 @@ func (s Settings) Outputs() int { return max(s.Classes, 1) }
 type Layout struct {
 	Settings
 	Rows, ValidRows int
-	Weighted        bool
+	Weighted        bool // each row has a private weight, which may be 1
 	Columns         [2]int
 	Lines           [2][]int // each party's feature groups, by their padded numbers of candidate splits
 	// Cells is the number of equal ranges of rows that workers hold, as places 1 to Cells.

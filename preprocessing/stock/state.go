@@ -27,7 +27,7 @@ func (s state) String() string {
 		misnamed:     "of another batch or slot than the file's name says",
 		otherVersion: "made by another version of pleach",
 		otherRole:    "made for another party or node",
-		otherJob:     "made for another job, or with other weight or validation flags",
+		otherJob:     "made for another job, or with another --valid",
 		otherTable:   "made for another table",
 	}[s]
 }

@@ -56,7 +56,7 @@ func (f fileFlags) Validate() error { return f.data("").Validate() }
 type tableFlags struct {
 	Label    string   `placeholder:"COLUMN" help:"The column to predict. Only the label holder passes it."`
 	Positive string   `placeholder:"VALUE" help:"The label that counts as 1, if the two are not 0/1, -1/1, true/false or yes/no."`
-	Weight   string   `placeholder:"COLUMN" help:"The column of the rows' weights. Only the label holder passes it."`
+	Weight   string   `placeholder:"COLUMN" help:"The column of the rows' weights. Only the label holder passes it, and the job needs weights = true."`
 	Drop     []string `placeholder:"COLUMN" help:"Leave these columns out."`
 	Text     []string `placeholder:"COLUMN" help:"Read these columns as categories, whatever they look like."`
 	fileFlags
@@ -77,7 +77,7 @@ func (f tableFlags) Validate() error {
 
 // trainingFlags are the settings that a party keeps to itself.
 type trainingFlags struct {
-	ScalePosWeight *float64 `placeholder:"X" help:"Multiply the weight of rows labelled 1. Only the label holder passes it."`
+	ScalePosWeight *float64 `placeholder:"X" help:"Multiply the weight of rows labelled 1. Only the label holder passes it, and the job needs weights = true."`
 	BaseScore      *float64 `placeholder:"X" help:"Start from this score instead of the labels' mean. Only the label holder passes it."`
 	Seed           *uint64  `placeholder:"N" help:"Repeat this party's samples of rows and columns. Keep it secret."`
 	tableFlags

@@ -78,6 +78,7 @@ func (c *localTrainCommand) train(a *app, j *job.Job) (*pleach.Summary, error) {
 		return nil, engine.UsageError("--valid opens the loss of each round; allow it with --set validation_loss=true")
 	}
 	requests := [2]engine.Training{c.request(c.Labelled), {Data: c.data(c.Partner), Seed: c.Seed}}
+	j.Protocol.Weights = j.Protocol.Weights || requests[0].Weighted() // there is no other firm to agree with
 	holder, partner := &requests[0].Data.Options, &requests[1].Data.Options
 	partner.Label, partner.Positive, partner.Weight, requests[0].Report = "", "", "", c.Report
 	for role, path := range c.Valid {

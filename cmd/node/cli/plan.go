@@ -18,7 +18,6 @@ type planCommand struct {
 	Features  []int  `required:"" placeholder:"A,B" help:"The label holder's feature columns, and the partner's."`
 	ValidRows int    `placeholder:"N" help:"The rows that both parties' --valid files have."`
 	Complete  bool   `help:"No cell is empty, which halves the candidate splits."`
-	Weighted  bool   `help:"The label holder passes --weight or --scale-pos-weight."`
 }
 
 // Validate is called by the parser.
@@ -38,7 +37,7 @@ func (c *planCommand) Run(a *app) error {
 		return err
 	}
 	node := engine.Node{Job: j, Extensions: a.extensions}
-	e, err := node.Estimate(engine.Size{Rows: c.Rows, ValidRows: c.ValidRows, Columns: [2]int(c.Features), Complete: c.Complete, Weighted: c.Weighted})
+	e, err := node.Estimate(engine.Size{Rows: c.Rows, ValidRows: c.ValidRows, Columns: [2]int(c.Features), Complete: c.Complete})
 	if err != nil {
 		return err
 	}
