@@ -20,6 +20,7 @@ var checks = []check{
 	checkProduct(0, 333, 48), checkProduct(1, 333, 1, 13, 64),
 	checkFactor(300, 29, 48), checkFactor(1, 45, 52),
 	checkScaled(2, 3, 50, 81), checkScaled(1, 40, 2, 65), checkScaled(1, 1, 9, 127),
+	checkScaled(1, 2, 130, 81), checkScaled(1, 1, 300, 127), checkScaled(2, 1, 600, 79), checkScaled(1, 1, 600, 125),
 	checkLookup(100, 6), checkLookup(70, 8), checkLookup(40, 13),
 	checkInterpolation(130, 2, 10, 9, 57), checkInterpolation(65, 1, 6, 1, 64), checkInterpolation(65, 1, 8, 3, 7),
 	checkGates(3, 200, 33, false), checkGates(3, 200, 64, true),

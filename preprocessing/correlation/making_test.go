@@ -1,6 +1,7 @@
 package correlation
 
 import (
+	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -64,6 +65,29 @@ func TestTrafficIsAsDocumented(t *testing.T) {
 		assert.Equal(t, n*test.dealer/8, dealing.Derived(), kind.Name)
 		costs := makeBoth(t, 16, func(m *Making) { m.Run(kind, test.request) })
 		assert.Equal(t, round.Cost{Rounds: test.rounds, Sent: n * test.each / 8, Received: n * (test.each + test.extra) / 8}, costs[0], kind.Name)
+	}
+}
+
+func TestLongRunsAreScaledByDigits(t *testing.T) {
+	// With 3 guard bits the ring has 59. Six digits lie below it, and 15 in it; the last of each has 2 and 3 bits.
+	const n, corrections, levels = 512, 6*59 + 15*(59+3)/2, 81 - 21
+	request := Request{Kind: kindScaled, Count: n, Width: 1, Depth: 1, Bits: []int{81, 56}}
+	costs := makeBoth(t, 16, func(m *Making) { m.Run(Builtin().Of(request), request) })
+	assert.Equal(t, n*corrections/8+levels*64, costs[0].Sent)
+}
+
+// The chooser must get every seed but the one at its digit, which masks the correction.
+func TestDigitHidesOneSeed(t *testing.T) {
+	const digits, bits = 64, 3
+	var crossings [2]Crossing
+	makeBoth(t, 16, func(m *Making) { crossings[m.Role] = m.Cross(digits*bits, ot.Rows(seedWords)) })
+	for first := 0; first < digits*bits; first += bits {
+		all, levels := crossings[0].offerSeeds(first, bits)
+		known, digit := crossings[1].takeSeeds(first, bits, levels)
+		for x := range all {
+			require.Equal(t, x != digit, known[x] == all[x])
+			require.Equal(t, x != digit, slices.Contains(known, all[x]))
+		}
 	}
 }
 

@@ -1,6 +1,8 @@
 package correlation
 
 import (
+	"math/bits"
+
 	"github.com/pleach/pleach/internal/kernel"
 	"github.com/pleach/pleach/internal/prg"
 	"github.com/pleach/pleach/internal/ring"
@@ -54,11 +56,15 @@ func dealScaled(d *Dealing, r Request) {
 	})
 }
 
-// scaledBatch is the elements whose products share a round: about 2 MB each way a term.
-const scaledBatch = 4096
+const (
+	// scaledBatch is the elements whose products share a round: 0.4 to 2 MB each way.
+	scaledBatch = 4096
+	// widestDigit halves a product's traffic twice, and doubles its AES. A short run takes narrower digits, with fewer seeds.
+	widestDigit = 4
+)
 
-// makeScaled is Gilboa's product. A party's scalar is the choices of one transfer a bit, and transfer k carries
-// what counts of the other's run times 2^k: under bits²/2 bits an element each way.
+// makeScaled is Gilboa's product. A party's scalar comes from the choices of one transfer a bit, and its digit at
+// place k meets what counts of the other's run times 2^k: under bits²/2 bits an element each way, over a digit's bits.
 func makeScaled(m *Making, r Request) {
 	bits, length := r.Bits[0], r.Count
 	random, top := prg.NewSeed().Stream(), spare.Zeros(r.Width*length)
@@ -80,39 +86,49 @@ func makeScaled(m *Making, r Request) {
 
 // scale draws this party's share of a scalar, and adds its share of the top of scalar·vector to top.
 func (m *Making) scale(peer Conn, top []uint64, topBits int, vector ring.WideVector) ring.Wide {
-	const seedWords = len(prg.Seed{}) / 8
-	n, below := len(top), vector.Bits-topBits
-	t := m.Cross(vector.Bits, ot.Rows(seedWords))
-	expand := func(pads [][]uint64, k int) []uint64 {
-		return prg.Seed(ring.Bytes(pads[0][k*seedWords:][:seedWords])).Stream().Words(n)
+	// A digit below the top bits meets the run shifted down and rounded, and multiplies that error. Guard bits absorb it.
+	n := len(top)
+	widest := min(max(bits.Len(uint(n))-6, 1), widestDigit)
+	guard := min(widest-1, 64-topBits, vector.Bits-topBits)
+	ringBits, below := topBits+guard, vector.Bits-topBits-guard
+	var places []int
+	for k := 0; k < below; k += guard + 1 {
+		places = append(places, k)
 	}
-	// Below the top bits, a transfer carries the run shifted down and rounded. Above, it
-	// carries fewer bits, and its result is shifted up.
-	corrections := make([]Part, vector.Bits)
-	for k := range corrections {
-		zero, c := expand(t.Zero, k), expand(t.One, k)
-		kernel.Sub(c, zero, c)
-		if k >= below {
-			kernel.Add(c, c, vector.Low)
-		} else {
-			for i := range c {
-				c[i] += vector.At(i).Round(below - k)
+	for k := below; k < vector.Bits; k += widest {
+		places = append(places, k)
+	}
+	places = append(places, vector.Bits)
+
+	t, cross, shifted := m.Cross(vector.Bits, ot.Rows(seedWords)), spare.Zeros(n), spare.Words(n)
+	defer spare.Release(cross, shifted)
+	add := func(share []uint64, k int) {
+		kernel.AddTimes(cross, share, 1<<max(k-below, 0))
+		spare.Release(share)
+	}
+	var messages []Part
+	for d, k := range places[:len(places)-1] {
+		y := Part{Words: vector.Low, Bits: vector.Bits - k}
+		if k < below {
+			for i := range shifted {
+				shifted[i] = vector.At(i).Round(below - k)
 			}
+			y = Part{Words: shifted, Bits: ringBits}
 		}
-		kernel.AddTimes(top, zero, ^uint64(0)<<max(k-below, 0))
-		corrections[k] = Part{Words: c, Bits: min(vector.Bits-k, topBits)}
-		spare.Release(zero)
+		share, message := t.offerDigit(k, places[d+1]-k, y)
+		add(share, k)
+		messages = append(messages, message[:]...)
 	}
-	peer(corrections, corrections)
-	for k, c := range corrections {
-		pad := expand(t.Chosen, k)
-		kernel.AddTimes(pad, c.Words, ring.Bit(t.Choices, k))
-		kernel.AddTimes(top, pad, 1<<max(k-below, 0))
-		spare.Release(pad, c.Words)
+	peer(messages, messages)
+	for d, k := range places[:len(places)-1] {
+		add(t.takeDigit(k, places[d+1]-k, [2]Part(messages[2*d:])), k)
 	}
-	scalar := ring.Wide{Low: t.Choices[0], High: t.Choices[1]}
-	for i := range top {
-		top[i] += scalar.Mul(vector.At(i)).Round(below)
+	ring.Release(messages)
+
+	// Party 0 rounds up and party 1 down, which has no bias.
+	scalar, up := ring.Wide{Low: ^t.Choices[0], High: ^t.Choices[1]}, ring.Mask(guard)*uint64(1-m.Role)
+	for i, word := range cross {
+		top[i] += (word+up)>>(guard&63) + scalar.Mul(vector.At(i)).Round(below+guard)
 	}
 	return scalar
 }
