@@ -105,8 +105,8 @@ func TestGather(t *testing.T) {
 		for _, lanes := range []int{1, 4} {
 			for _, entries := range []int{1, 2, 1 << 17} {
 				const n = 64
-				table, dst := blocks(random, entries*lanes), blocks(random, n*lanes)
-				picks, want := blocks(random, (n+Lookahead)*Picks/4), slices.Clone(dst)
+				table, src, dst := blocks(random, entries*lanes), blocks(random, n*lanes), NewTable(n*lanes)
+				picks, want := blocks(random, (n+Lookahead)*Picks/4), slices.Clone(src)
 				for i := range want {
 					want[i][0] &^= 1
 					for p := i / lanes * Picks; p < (i/lanes+1)*Picks; p++ {
@@ -114,7 +114,7 @@ func TestGather(t *testing.T) {
 						want[i] = want[i].Xor(table[pick/(16*lanes)%entries*lanes+i%lanes])
 					}
 				}
-				tier.gather(dst, table, picks, lanes)
+				tier.gather(dst, src, table, picks, lanes)
 				require.Equal(t, want, dst)
 			}
 		}
@@ -139,7 +139,7 @@ func TestBitAndHalf(t *testing.T) {
 func TestLengthsAreChecked(t *testing.T) {
 	var c Cipher
 	c.SetKey(Block{})
-	b := make([]Block, 128)
+	b := NewTable(128)
 	for _, misuse := range []func(){
 		func() { c.Encrypt(b[:32], b[:16], Block{}) },
 		func() { c.Tweak(b[:17], b[:17], 0) },
@@ -149,9 +149,11 @@ func TestLengthsAreChecked(t *testing.T) {
 		func() { c.HashApart(Words(b[64:]), Words(b[96:])[:15], b[:16], Block{}) },
 		func() { c.Count(b[:1], 0) },
 		func() { c.Branch(b[:Group]) },
-		func() { Gather(b[:16], b[:3], b, 1) },
-		func() { Gather(b[:16], b[:4], b[:79], 1) },
-		func() { Gather(b[:16], b[:2], b, 4) },
+		func() { Gather(b[:16], b[:16], b[:3], b, 1) },
+		func() { Gather(b[:16], b[:16], b[:4], b[:79], 1) },
+		func() { Gather(b[:16], b[:16], b[:2], b, 4) },
+		func() { Gather(b[:16], b[:15], b[:4], b, 1) },
+		func() { Gather(b[1:17], b[:16], b[:4], b, 1) },
 		func() { Bit(Words(b)[:3], b, 0) },
 		func() { Half(Words(b)[:16], b[:32], 0) },
 	} {

@@ -55,7 +55,9 @@ func (c *Cipher) hash(dst []uint64, stride int, src []Block, offset Block) {
 
 func (c *Cipher) hashApart(low, high []uint64, src []Block, offset Block) {
 	switch c.tier {
-	case wide, paired:
+	case wide:
+		hashApartWide(&c.rounds[0][0], low, high, Words(src), &offset[0])
+	case paired:
 		hashApartPaired(&c.rounds[0][0], low, high, Words(src), &offset[0])
 	case narrow:
 		hashApartNarrow(&c.rounds[0][0], low, high, Words(src), &offset[0])
@@ -97,6 +99,10 @@ func (c *Cipher) keystream(dst []Block, first Block, xor bool) {
 		xorStreamNarrow(&c.rounds[0][0], Words(dst), &first[0])
 	case c.tier == narrow:
 		fillStreamNarrow(&c.rounds[0][0], Words(dst), &first[0])
+	case c.tier == wide && xor:
+		xorStreamWide(&c.rounds[0][0], Words(dst), &first[0])
+	case c.tier == wide:
+		fillStreamWide(&c.rounds[0][0], Words(dst), &first[0])
 	case xor:
 		xorStreamPaired(&c.rounds[0][0], Words(dst), &first[0])
 	default:
@@ -104,17 +110,17 @@ func (c *Cipher) keystream(dst []Block, first Block, xor bool) {
 	}
 }
 
-func (t tier) gather(dst, table, picks []Block, lanes int) {
+func (t tier) gather(dst, src, table, picks []Block, lanes int) {
 	mask := uint32(16 * (len(table) - lanes))
 	switch {
 	case t == portable:
-		gatherPortable(dst, table, picks, lanes)
+		gatherPortable(dst, src, table, picks, lanes)
 	case lanes == 1:
-		gatherOne(Words(dst), &table[0][0], Words(picks), mask)
+		gatherOne(Words(dst), Words(src), &table[0][0], Words(picks), mask)
 	case t < wide:
-		gatherFourNarrow(Words(dst), &table[0][0], Words(picks), mask)
+		gatherFourNarrow(Words(dst), Words(src), &table[0][0], Words(picks), mask)
 	default:
-		gatherFourWide(Words(dst), &table[0][0], Words(picks), mask)
+		gatherFourWide(Words(dst), Words(src), &table[0][0], Words(picks), mask)
 	}
 }
 

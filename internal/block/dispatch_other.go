@@ -23,6 +23,8 @@ func (c *Cipher) branch(left, right []Block, sums *[Group]Block) {
 	c.branchPortable(left, right, sums)
 }
 
-func (tier) gather(dst, table, picks []Block, lanes int) { gatherPortable(dst, table, picks, lanes) }
-func (tier) bit(dst []uint64, src []Block, j int)        { bitPortable(dst, src, j) }
-func (tier) half(dst []uint64, src []Block, j int)       { halfPortable(dst, src, j) }
+func (tier) gather(dst, src, table, picks []Block, lanes int) {
+	gatherPortable(dst, src, table, picks, lanes)
+}
+func (tier) bit(dst []uint64, src []Block, j int)  { bitPortable(dst, src, j) }
+func (tier) half(dst []uint64, src []Block, j int) { halfPortable(dst, src, j) }

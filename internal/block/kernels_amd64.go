@@ -22,6 +22,15 @@ func countNarrow(rounds *uint64, dst []uint64, first *uint64)
 func branchNarrow(rounds *uint64, dst []uint64, right []uint64, sums *uint64)
 
 //go:noescape
+func hashApartNarrow(rounds *uint64, low []uint64, high []uint64, src []uint64, offset *uint64)
+
+//go:noescape
+func fillStreamNarrow(rounds *uint64, dst []uint64, first *uint64)
+
+//go:noescape
+func xorStreamNarrow(rounds *uint64, dst []uint64, first *uint64)
+
+//go:noescape
 func encryptPaired(rounds *uint64, dst []uint64, src []uint64, offset *uint64)
 
 //go:noescape
@@ -32,6 +41,15 @@ func countPaired(rounds *uint64, dst []uint64, first *uint64)
 
 //go:noescape
 func branchPaired(rounds *uint64, dst []uint64, right []uint64, sums *uint64)
+
+//go:noescape
+func hashApartPaired(rounds *uint64, low []uint64, high []uint64, src []uint64, offset *uint64)
+
+//go:noescape
+func fillStreamPaired(rounds *uint64, dst []uint64, first *uint64)
+
+//go:noescape
+func xorStreamPaired(rounds *uint64, dst []uint64, first *uint64)
 
 //go:noescape
 func encryptWide(rounds *uint64, dst []uint64, src []uint64, offset *uint64)
@@ -46,31 +64,22 @@ func countWide(rounds *uint64, dst []uint64, first *uint64)
 func branchWide(rounds *uint64, dst []uint64, right []uint64, sums *uint64)
 
 //go:noescape
-func hashApartNarrow(rounds *uint64, low []uint64, high []uint64, src []uint64, offset *uint64)
+func hashApartWide(rounds *uint64, low []uint64, high []uint64, src []uint64, offset *uint64)
 
 //go:noescape
-func fillStreamNarrow(rounds *uint64, dst []uint64, first *uint64)
+func fillStreamWide(rounds *uint64, dst []uint64, first *uint64)
 
 //go:noescape
-func xorStreamNarrow(rounds *uint64, dst []uint64, first *uint64)
+func xorStreamWide(rounds *uint64, dst []uint64, first *uint64)
 
 //go:noescape
-func hashApartPaired(rounds *uint64, low []uint64, high []uint64, src []uint64, offset *uint64)
+func gatherOne(dst []uint64, src []uint64, table *uint64, picks []uint64, mask uint32)
 
 //go:noescape
-func fillStreamPaired(rounds *uint64, dst []uint64, first *uint64)
+func gatherFourNarrow(dst []uint64, src []uint64, table *uint64, picks []uint64, mask uint32)
 
 //go:noescape
-func xorStreamPaired(rounds *uint64, dst []uint64, first *uint64)
-
-//go:noescape
-func gatherOne(dst []uint64, table *uint64, picks []uint64, mask uint32)
-
-//go:noescape
-func gatherFourNarrow(dst []uint64, table *uint64, picks []uint64, mask uint32)
-
-//go:noescape
-func gatherFourWide(dst []uint64, table *uint64, picks []uint64, mask uint32)
+func gatherFourWide(dst []uint64, src []uint64, table *uint64, picks []uint64, mask uint32)
 
 //go:noescape
 func bitNarrow(dst []uint64, src []uint64, shift uint64)

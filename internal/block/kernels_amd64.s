@@ -355,7 +355,7 @@ test:
 	RET
 
 // func hashNarrow(rounds *uint64, dst []uint64, stride int, src []uint64, offset *uint64)
-// Requires: AES, AVX
+// Requires: AES, AVX, MMX+
 TEXT ·hashNarrow(SB), NOSPLIT, $0-72
 	MOVQ    rounds+0(FP), AX
 	MOVQ    dst_base+8(FP), CX
@@ -368,10 +368,12 @@ TEXT ·hashNarrow(SB), NOSPLIT, $0-72
 	JMP     test
 
 turn:
+	PREFETCHT1  8192(DX)
 	VXORPS      (DX), X12, X0
 	VXORPS      16(DX), X12, X1
 	VXORPS      32(DX), X12, X2
 	VXORPS      48(DX), X12, X3
+	PREFETCHT1  8256(DX)
 	VXORPS      64(DX), X12, X4
 	VXORPS      80(DX), X12, X5
 	VXORPS      96(DX), X12, X6
@@ -507,10 +509,12 @@ turn:
 	VXORPS      X10, X7, X7
 	VMOVUPS     X7, (CX)
 	LEAQ        (CX)(BX*8), CX
+	PREFETCHT1  8320(DX)
 	VXORPS      128(DX), X12, X0
 	VXORPS      144(DX), X12, X1
 	VXORPS      160(DX), X12, X2
 	VXORPS      176(DX), X12, X3
+	PREFETCHT1  8384(DX)
 	VXORPS      192(DX), X12, X4
 	VXORPS      208(DX), X12, X5
 	VXORPS      224(DX), X12, X6
@@ -1318,1112 +1322,8 @@ DATA highNarrow<>+0(SB)/8, $0x0000000000000000
 DATA highNarrow<>+8(SB)/8, $0xffffffffffffffff
 GLOBL highNarrow<>(SB), RODATA|NOPTR, $16
 
-// func encryptPaired(rounds *uint64, dst []uint64, src []uint64, offset *uint64)
-// Requires: AVX, AVX2, VAES
-TEXT ·encryptPaired(SB), NOSPLIT, $0-64
-	MOVQ           rounds+0(FP), AX
-	MOVQ           dst_base+8(FP), CX
-	MOVQ           src_base+32(FP), DX
-	MOVQ           offset+56(FP), BX
-	VBROADCASTI128 (BX), Y12
-	MOVQ           dst_len+16(FP), BX
-	LEAQ           (CX)(BX*8), BX
-	JMP            test
-
-turn:
-	VXORPS         (DX), Y12, Y0
-	VXORPS         32(DX), Y12, Y1
-	VXORPS         64(DX), Y12, Y2
-	VXORPS         96(DX), Y12, Y3
-	VXORPS         128(DX), Y12, Y4
-	VXORPS         160(DX), Y12, Y5
-	VXORPS         192(DX), Y12, Y6
-	VXORPS         224(DX), Y12, Y7
-	VBROADCASTI128 (AX), Y15
-	VXORPS         Y15, Y0, Y0
-	VXORPS         Y15, Y1, Y1
-	VXORPS         Y15, Y2, Y2
-	VXORPS         Y15, Y3, Y3
-	VXORPS         Y15, Y4, Y4
-	VXORPS         Y15, Y5, Y5
-	VXORPS         Y15, Y6, Y6
-	VXORPS         Y15, Y7, Y7
-	VBROADCASTI128 16(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 32(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 48(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 64(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 80(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 96(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 112(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 128(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 144(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 160(AX), Y15
-	VAESENCLAST    Y15, Y0, Y0
-	VAESENCLAST    Y15, Y1, Y1
-	VAESENCLAST    Y15, Y2, Y2
-	VAESENCLAST    Y15, Y3, Y3
-	VAESENCLAST    Y15, Y4, Y4
-	VAESENCLAST    Y15, Y5, Y5
-	VAESENCLAST    Y15, Y6, Y6
-	VAESENCLAST    Y15, Y7, Y7
-	VMOVUPS        Y0, (CX)
-	VMOVUPS        Y1, 32(CX)
-	VMOVUPS        Y2, 64(CX)
-	VMOVUPS        Y3, 96(CX)
-	VMOVUPS        Y4, 128(CX)
-	VMOVUPS        Y5, 160(CX)
-	VMOVUPS        Y6, 192(CX)
-	VMOVUPS        Y7, 224(CX)
-	ADDQ           $0x00000100, CX
-	ADDQ           $0x00000100, DX
-
-test:
-	CMPQ CX, BX
-	JB   turn
-	VZEROUPPER
-	RET
-
-// func hashPaired(rounds *uint64, dst []uint64, stride int, src []uint64, offset *uint64)
-// Requires: AVX, AVX2, VAES
-TEXT ·hashPaired(SB), NOSPLIT, $0-72
-	MOVQ           rounds+0(FP), AX
-	MOVQ           dst_base+8(FP), CX
-	MOVQ           src_base+40(FP), DX
-	MOVQ           offset+64(FP), BX
-	VBROADCASTI128 (BX), Y12
-	MOVQ           stride+32(FP), BX
-	MOVQ           src_len+48(FP), SI
-	LEAQ           (DX)(SI*8), SI
-	JMP            test
-
-turn:
-	VXORPS         (DX), Y12, Y0
-	VXORPS         32(DX), Y12, Y1
-	VXORPS         64(DX), Y12, Y2
-	VXORPS         96(DX), Y12, Y3
-	VXORPS         128(DX), Y12, Y4
-	VXORPS         160(DX), Y12, Y5
-	VXORPS         192(DX), Y12, Y6
-	VXORPS         224(DX), Y12, Y7
-	VBROADCASTI128 (AX), Y15
-	VXORPS         Y15, Y0, Y0
-	VXORPS         Y15, Y1, Y1
-	VXORPS         Y15, Y2, Y2
-	VXORPS         Y15, Y3, Y3
-	VXORPS         Y15, Y4, Y4
-	VXORPS         Y15, Y5, Y5
-	VXORPS         Y15, Y6, Y6
-	VXORPS         Y15, Y7, Y7
-	VBROADCASTI128 16(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 32(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 48(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 64(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 80(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 96(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 112(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 128(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 144(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 160(AX), Y15
-	VAESENCLAST    Y15, Y0, Y0
-	VAESENCLAST    Y15, Y1, Y1
-	VAESENCLAST    Y15, Y2, Y2
-	VAESENCLAST    Y15, Y3, Y3
-	VAESENCLAST    Y15, Y4, Y4
-	VAESENCLAST    Y15, Y5, Y5
-	VAESENCLAST    Y15, Y6, Y6
-	VAESENCLAST    Y15, Y7, Y7
-	VXORPS         (DX), Y12, Y10
-	VXORPS         Y10, Y0, Y0
-	VMOVUPS        X0, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VEXTRACTI128   $0x01, Y0, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VXORPS         32(DX), Y12, Y10
-	VXORPS         Y10, Y1, Y1
-	VMOVUPS        X1, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VEXTRACTI128   $0x01, Y1, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VXORPS         64(DX), Y12, Y10
-	VXORPS         Y10, Y2, Y2
-	VMOVUPS        X2, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VEXTRACTI128   $0x01, Y2, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VXORPS         96(DX), Y12, Y10
-	VXORPS         Y10, Y3, Y3
-	VMOVUPS        X3, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VEXTRACTI128   $0x01, Y3, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VXORPS         128(DX), Y12, Y10
-	VXORPS         Y10, Y4, Y4
-	VMOVUPS        X4, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VEXTRACTI128   $0x01, Y4, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VXORPS         160(DX), Y12, Y10
-	VXORPS         Y10, Y5, Y5
-	VMOVUPS        X5, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VEXTRACTI128   $0x01, Y5, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VXORPS         192(DX), Y12, Y10
-	VXORPS         Y10, Y6, Y6
-	VMOVUPS        X6, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VEXTRACTI128   $0x01, Y6, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VXORPS         224(DX), Y12, Y10
-	VXORPS         Y10, Y7, Y7
-	VMOVUPS        X7, (CX)
-	LEAQ           (CX)(BX*8), CX
-	VEXTRACTI128   $0x01, Y7, (CX)
-	LEAQ           (CX)(BX*8), CX
-	ADDQ           $0x00000100, DX
-
-test:
-	CMPQ DX, SI
-	JB   turn
-	VZEROUPPER
-	RET
-
-// func countPaired(rounds *uint64, dst []uint64, first *uint64)
-// Requires: AVX, AVX2, VAES
-TEXT ·countPaired(SB), NOSPLIT, $0-40
-	MOVQ           rounds+0(FP), AX
-	MOVQ           dst_base+8(FP), CX
-	MOVQ           first+32(FP), DX
-	VBROADCASTI128 (DX), Y12
-	VBROADCASTI128 countPairedSteps<>+0(SB), Y13
-	VPADDQ         countPairedSteps<>+16(SB), Y12, Y12
-	MOVQ           dst_len+16(FP), DX
-	LEAQ           (CX)(DX*8), DX
-	JMP            test
-
-turn:
-	VMOVAPS        Y12, Y0
-	VPADDQ         Y13, Y12, Y12
-	VMOVAPS        Y12, Y1
-	VPADDQ         Y13, Y12, Y12
-	VMOVAPS        Y12, Y2
-	VPADDQ         Y13, Y12, Y12
-	VMOVAPS        Y12, Y3
-	VPADDQ         Y13, Y12, Y12
-	VMOVAPS        Y12, Y4
-	VPADDQ         Y13, Y12, Y12
-	VMOVAPS        Y12, Y5
-	VPADDQ         Y13, Y12, Y12
-	VMOVAPS        Y12, Y6
-	VPADDQ         Y13, Y12, Y12
-	VMOVAPS        Y12, Y7
-	VPADDQ         Y13, Y12, Y12
-	VBROADCASTI128 (AX), Y15
-	VXORPS         Y15, Y0, Y0
-	VXORPS         Y15, Y1, Y1
-	VXORPS         Y15, Y2, Y2
-	VXORPS         Y15, Y3, Y3
-	VXORPS         Y15, Y4, Y4
-	VXORPS         Y15, Y5, Y5
-	VXORPS         Y15, Y6, Y6
-	VXORPS         Y15, Y7, Y7
-	VBROADCASTI128 16(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 32(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 48(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 64(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 80(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 96(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 112(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 128(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 144(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 160(AX), Y15
-	VAESENCLAST    Y15, Y0, Y0
-	VAESENCLAST    Y15, Y1, Y1
-	VAESENCLAST    Y15, Y2, Y2
-	VAESENCLAST    Y15, Y3, Y3
-	VAESENCLAST    Y15, Y4, Y4
-	VAESENCLAST    Y15, Y5, Y5
-	VAESENCLAST    Y15, Y6, Y6
-	VAESENCLAST    Y15, Y7, Y7
-	VMOVUPS        Y0, (CX)
-	VMOVUPS        Y1, 32(CX)
-	VMOVUPS        Y2, 64(CX)
-	VMOVUPS        Y3, 96(CX)
-	VMOVUPS        Y4, 128(CX)
-	VMOVUPS        Y5, 160(CX)
-	VMOVUPS        Y6, 192(CX)
-	VMOVUPS        Y7, 224(CX)
-	ADDQ           $0x00000100, CX
-
-test:
-	CMPQ CX, DX
-	JB   turn
-	VZEROUPPER
-	RET
-
-DATA countPairedSteps<>+0(SB)/8, $0x0000000000000002
-DATA countPairedSteps<>+8(SB)/8, $0x0000000000000000
-DATA countPairedSteps<>+16(SB)/8, $0x0000000000000000
-DATA countPairedSteps<>+24(SB)/8, $0x0000000000000000
-DATA countPairedSteps<>+32(SB)/8, $0x0000000000000001
-DATA countPairedSteps<>+40(SB)/8, $0x0000000000000000
-DATA countPairedSteps<>+48(SB)/8, $0x0000000000000002
-DATA countPairedSteps<>+56(SB)/8, $0x0000000000000000
-DATA countPairedSteps<>+64(SB)/8, $0x0000000000000003
-DATA countPairedSteps<>+72(SB)/8, $0x0000000000000000
-GLOBL countPairedSteps<>(SB), RODATA|NOPTR, $80
-
-// func branchPaired(rounds *uint64, dst []uint64, right []uint64, sums *uint64)
-// Requires: AVX, AVX2, VAES
-TEXT ·branchPaired(SB), NOSPLIT, $0-64
-	MOVQ           rounds+0(FP), AX
-	MOVQ           dst_base+8(FP), CX
-	MOVQ           right_base+32(FP), DX
-	MOVQ           sums+56(FP), BX
-	VBROADCASTI128 highPaired<>+0(SB), Y12
-	MOVQ           dst_len+16(FP), SI
-	LEAQ           (CX)(SI*8), SI
-	JMP            test
-
-turn:
-	VPSHUFD        $0x4e, (CX), Y10
-	VANDPS         (CX), Y12, Y0
-	VXORPS         Y10, Y0, Y0
-	VMOVUPS        Y0, (DX)
-	VPSHUFD        $0x4e, 32(CX), Y10
-	VANDPS         32(CX), Y12, Y1
-	VXORPS         Y10, Y1, Y1
-	VMOVUPS        Y1, 32(DX)
-	VPSHUFD        $0x4e, 64(CX), Y10
-	VANDPS         64(CX), Y12, Y2
-	VXORPS         Y10, Y2, Y2
-	VMOVUPS        Y2, 64(DX)
-	VPSHUFD        $0x4e, 96(CX), Y10
-	VANDPS         96(CX), Y12, Y3
-	VXORPS         Y10, Y3, Y3
-	VMOVUPS        Y3, 96(DX)
-	VPSHUFD        $0x4e, 128(CX), Y10
-	VANDPS         128(CX), Y12, Y4
-	VXORPS         Y10, Y4, Y4
-	VMOVUPS        Y4, 128(DX)
-	VPSHUFD        $0x4e, 160(CX), Y10
-	VANDPS         160(CX), Y12, Y5
-	VXORPS         Y10, Y5, Y5
-	VMOVUPS        Y5, 160(DX)
-	VPSHUFD        $0x4e, 192(CX), Y10
-	VANDPS         192(CX), Y12, Y6
-	VXORPS         Y10, Y6, Y6
-	VMOVUPS        Y6, 192(DX)
-	VPSHUFD        $0x4e, 224(CX), Y10
-	VANDPS         224(CX), Y12, Y7
-	VXORPS         Y10, Y7, Y7
-	VMOVUPS        Y7, 224(DX)
-	VBROADCASTI128 (AX), Y15
-	VXORPS         Y15, Y0, Y0
-	VXORPS         Y15, Y1, Y1
-	VXORPS         Y15, Y2, Y2
-	VXORPS         Y15, Y3, Y3
-	VXORPS         Y15, Y4, Y4
-	VXORPS         Y15, Y5, Y5
-	VXORPS         Y15, Y6, Y6
-	VXORPS         Y15, Y7, Y7
-	VBROADCASTI128 16(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 32(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 48(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 64(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 80(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 96(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 112(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 128(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 144(AX), Y15
-	VAESENC        Y15, Y0, Y0
-	VAESENC        Y15, Y1, Y1
-	VAESENC        Y15, Y2, Y2
-	VAESENC        Y15, Y3, Y3
-	VAESENC        Y15, Y4, Y4
-	VAESENC        Y15, Y5, Y5
-	VAESENC        Y15, Y6, Y6
-	VAESENC        Y15, Y7, Y7
-	VBROADCASTI128 160(AX), Y15
-	VAESENCLAST    Y15, Y0, Y0
-	VAESENCLAST    Y15, Y1, Y1
-	VAESENCLAST    Y15, Y2, Y2
-	VAESENCLAST    Y15, Y3, Y3
-	VAESENCLAST    Y15, Y4, Y4
-	VAESENCLAST    Y15, Y5, Y5
-	VAESENCLAST    Y15, Y6, Y6
-	VAESENCLAST    Y15, Y7, Y7
-	VXORPS         (DX), Y0, Y0
-	VXORPS         (CX), Y0, Y10
-	VMOVUPS        Y0, (CX)
-	VMOVUPS        Y10, (DX)
-	VXORPS         (BX), Y0, Y0
-	VMOVUPS        Y0, (BX)
-	VXORPS         32(DX), Y1, Y1
-	VXORPS         32(CX), Y1, Y10
-	VMOVUPS        Y1, 32(CX)
-	VMOVUPS        Y10, 32(DX)
-	VXORPS         32(BX), Y1, Y1
-	VMOVUPS        Y1, 32(BX)
-	VXORPS         64(DX), Y2, Y2
-	VXORPS         64(CX), Y2, Y10
-	VMOVUPS        Y2, 64(CX)
-	VMOVUPS        Y10, 64(DX)
-	VXORPS         64(BX), Y2, Y2
-	VMOVUPS        Y2, 64(BX)
-	VXORPS         96(DX), Y3, Y3
-	VXORPS         96(CX), Y3, Y10
-	VMOVUPS        Y3, 96(CX)
-	VMOVUPS        Y10, 96(DX)
-	VXORPS         96(BX), Y3, Y3
-	VMOVUPS        Y3, 96(BX)
-	VXORPS         128(DX), Y4, Y4
-	VXORPS         128(CX), Y4, Y10
-	VMOVUPS        Y4, 128(CX)
-	VMOVUPS        Y10, 128(DX)
-	VXORPS         128(BX), Y4, Y4
-	VMOVUPS        Y4, 128(BX)
-	VXORPS         160(DX), Y5, Y5
-	VXORPS         160(CX), Y5, Y10
-	VMOVUPS        Y5, 160(CX)
-	VMOVUPS        Y10, 160(DX)
-	VXORPS         160(BX), Y5, Y5
-	VMOVUPS        Y5, 160(BX)
-	VXORPS         192(DX), Y6, Y6
-	VXORPS         192(CX), Y6, Y10
-	VMOVUPS        Y6, 192(CX)
-	VMOVUPS        Y10, 192(DX)
-	VXORPS         192(BX), Y6, Y6
-	VMOVUPS        Y6, 192(BX)
-	VXORPS         224(DX), Y7, Y7
-	VXORPS         224(CX), Y7, Y10
-	VMOVUPS        Y7, 224(CX)
-	VMOVUPS        Y10, 224(DX)
-	VXORPS         224(BX), Y7, Y7
-	VMOVUPS        Y7, 224(BX)
-	ADDQ           $0x00000100, CX
-	ADDQ           $0x00000100, DX
-
-test:
-	CMPQ CX, SI
-	JB   turn
-	VZEROUPPER
-	RET
-
-DATA highPaired<>+0(SB)/8, $0x0000000000000000
-DATA highPaired<>+8(SB)/8, $0xffffffffffffffff
-GLOBL highPaired<>(SB), RODATA|NOPTR, $16
-
-// func encryptWide(rounds *uint64, dst []uint64, src []uint64, offset *uint64)
-// Requires: AVX, AVX512F, VAES
-TEXT ·encryptWide(SB), NOSPLIT, $0-64
-	MOVQ            rounds+0(FP), AX
-	VBROADCASTI32X4 (AX), Z16
-	VBROADCASTI32X4 16(AX), Z17
-	VBROADCASTI32X4 32(AX), Z18
-	VBROADCASTI32X4 48(AX), Z19
-	VBROADCASTI32X4 64(AX), Z20
-	VBROADCASTI32X4 80(AX), Z21
-	VBROADCASTI32X4 96(AX), Z22
-	VBROADCASTI32X4 112(AX), Z23
-	VBROADCASTI32X4 128(AX), Z24
-	VBROADCASTI32X4 144(AX), Z25
-	VBROADCASTI32X4 160(AX), Z26
-	MOVQ            dst_base+8(FP), AX
-	MOVQ            src_base+32(FP), CX
-	MOVQ            offset+56(FP), DX
-	VBROADCASTI32X4 (DX), Z12
-	MOVQ            dst_len+16(FP), DX
-	LEAQ            (AX)(DX*8), DX
-	JMP             test
-
-turn:
-	VPXORQ      (CX), Z12, Z0
-	VPXORQ      64(CX), Z12, Z1
-	VPXORQ      128(CX), Z12, Z2
-	VPXORQ      192(CX), Z12, Z3
-	VPXORQ      Z16, Z0, Z0
-	VPXORQ      Z16, Z1, Z1
-	VPXORQ      Z16, Z2, Z2
-	VPXORQ      Z16, Z3, Z3
-	VAESENC     Z17, Z0, Z0
-	VAESENC     Z17, Z1, Z1
-	VAESENC     Z17, Z2, Z2
-	VAESENC     Z17, Z3, Z3
-	VAESENC     Z18, Z0, Z0
-	VAESENC     Z18, Z1, Z1
-	VAESENC     Z18, Z2, Z2
-	VAESENC     Z18, Z3, Z3
-	VAESENC     Z19, Z0, Z0
-	VAESENC     Z19, Z1, Z1
-	VAESENC     Z19, Z2, Z2
-	VAESENC     Z19, Z3, Z3
-	VAESENC     Z20, Z0, Z0
-	VAESENC     Z20, Z1, Z1
-	VAESENC     Z20, Z2, Z2
-	VAESENC     Z20, Z3, Z3
-	VAESENC     Z21, Z0, Z0
-	VAESENC     Z21, Z1, Z1
-	VAESENC     Z21, Z2, Z2
-	VAESENC     Z21, Z3, Z3
-	VAESENC     Z22, Z0, Z0
-	VAESENC     Z22, Z1, Z1
-	VAESENC     Z22, Z2, Z2
-	VAESENC     Z22, Z3, Z3
-	VAESENC     Z23, Z0, Z0
-	VAESENC     Z23, Z1, Z1
-	VAESENC     Z23, Z2, Z2
-	VAESENC     Z23, Z3, Z3
-	VAESENC     Z24, Z0, Z0
-	VAESENC     Z24, Z1, Z1
-	VAESENC     Z24, Z2, Z2
-	VAESENC     Z24, Z3, Z3
-	VAESENC     Z25, Z0, Z0
-	VAESENC     Z25, Z1, Z1
-	VAESENC     Z25, Z2, Z2
-	VAESENC     Z25, Z3, Z3
-	VAESENCLAST Z26, Z0, Z0
-	VAESENCLAST Z26, Z1, Z1
-	VAESENCLAST Z26, Z2, Z2
-	VAESENCLAST Z26, Z3, Z3
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	VMOVUPS     Z2, 128(AX)
-	VMOVUPS     Z3, 192(AX)
-	ADDQ        $0x00000100, AX
-	ADDQ        $0x00000100, CX
-
-test:
-	CMPQ AX, DX
-	JB   turn
-	VZEROUPPER
-	RET
-
-// func hashWide(rounds *uint64, dst []uint64, stride int, src []uint64, offset *uint64)
-// Requires: AVX, AVX512F, VAES
-TEXT ·hashWide(SB), NOSPLIT, $0-72
-	MOVQ            rounds+0(FP), AX
-	VBROADCASTI32X4 (AX), Z16
-	VBROADCASTI32X4 16(AX), Z17
-	VBROADCASTI32X4 32(AX), Z18
-	VBROADCASTI32X4 48(AX), Z19
-	VBROADCASTI32X4 64(AX), Z20
-	VBROADCASTI32X4 80(AX), Z21
-	VBROADCASTI32X4 96(AX), Z22
-	VBROADCASTI32X4 112(AX), Z23
-	VBROADCASTI32X4 128(AX), Z24
-	VBROADCASTI32X4 144(AX), Z25
-	VBROADCASTI32X4 160(AX), Z26
-	MOVQ            dst_base+8(FP), AX
-	MOVQ            src_base+40(FP), CX
-	MOVQ            offset+64(FP), DX
-	VBROADCASTI32X4 (DX), Z12
-	MOVQ            stride+32(FP), DX
-	MOVQ            src_len+48(FP), BX
-	LEAQ            (CX)(BX*8), BX
-	JMP             test
-
-turn:
-	VPXORQ        (CX), Z12, Z0
-	VPXORQ        64(CX), Z12, Z1
-	VPXORQ        128(CX), Z12, Z2
-	VPXORQ        192(CX), Z12, Z3
-	VPXORQ        Z16, Z0, Z0
-	VPXORQ        Z16, Z1, Z1
-	VPXORQ        Z16, Z2, Z2
-	VPXORQ        Z16, Z3, Z3
-	VAESENC       Z17, Z0, Z0
-	VAESENC       Z17, Z1, Z1
-	VAESENC       Z17, Z2, Z2
-	VAESENC       Z17, Z3, Z3
-	VAESENC       Z18, Z0, Z0
-	VAESENC       Z18, Z1, Z1
-	VAESENC       Z18, Z2, Z2
-	VAESENC       Z18, Z3, Z3
-	VAESENC       Z19, Z0, Z0
-	VAESENC       Z19, Z1, Z1
-	VAESENC       Z19, Z2, Z2
-	VAESENC       Z19, Z3, Z3
-	VAESENC       Z20, Z0, Z0
-	VAESENC       Z20, Z1, Z1
-	VAESENC       Z20, Z2, Z2
-	VAESENC       Z20, Z3, Z3
-	VAESENC       Z21, Z0, Z0
-	VAESENC       Z21, Z1, Z1
-	VAESENC       Z21, Z2, Z2
-	VAESENC       Z21, Z3, Z3
-	VAESENC       Z22, Z0, Z0
-	VAESENC       Z22, Z1, Z1
-	VAESENC       Z22, Z2, Z2
-	VAESENC       Z22, Z3, Z3
-	VAESENC       Z23, Z0, Z0
-	VAESENC       Z23, Z1, Z1
-	VAESENC       Z23, Z2, Z2
-	VAESENC       Z23, Z3, Z3
-	VAESENC       Z24, Z0, Z0
-	VAESENC       Z24, Z1, Z1
-	VAESENC       Z24, Z2, Z2
-	VAESENC       Z24, Z3, Z3
-	VAESENC       Z25, Z0, Z0
-	VAESENC       Z25, Z1, Z1
-	VAESENC       Z25, Z2, Z2
-	VAESENC       Z25, Z3, Z3
-	VAESENCLAST   Z26, Z0, Z0
-	VAESENCLAST   Z26, Z1, Z1
-	VAESENCLAST   Z26, Z2, Z2
-	VAESENCLAST   Z26, Z3, Z3
-	VPXORQ        (CX), Z12, Z10
-	VPXORQ        Z10, Z0, Z0
-	VMOVUPS       X0, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VEXTRACTI32X4 $0x01, Z0, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VEXTRACTI32X4 $0x02, Z0, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VEXTRACTI32X4 $0x03, Z0, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VPXORQ        64(CX), Z12, Z10
-	VPXORQ        Z10, Z1, Z1
-	VMOVUPS       X1, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VEXTRACTI32X4 $0x01, Z1, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VEXTRACTI32X4 $0x02, Z1, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VEXTRACTI32X4 $0x03, Z1, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VPXORQ        128(CX), Z12, Z10
-	VPXORQ        Z10, Z2, Z2
-	VMOVUPS       X2, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VEXTRACTI32X4 $0x01, Z2, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VEXTRACTI32X4 $0x02, Z2, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VEXTRACTI32X4 $0x03, Z2, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VPXORQ        192(CX), Z12, Z10
-	VPXORQ        Z10, Z3, Z3
-	VMOVUPS       X3, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VEXTRACTI32X4 $0x01, Z3, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VEXTRACTI32X4 $0x02, Z3, (AX)
-	LEAQ          (AX)(DX*8), AX
-	VEXTRACTI32X4 $0x03, Z3, (AX)
-	LEAQ          (AX)(DX*8), AX
-	ADDQ          $0x00000100, CX
-
-test:
-	CMPQ CX, BX
-	JB   turn
-	VZEROUPPER
-	RET
-
-// func countWide(rounds *uint64, dst []uint64, first *uint64)
-// Requires: AVX, AVX512F, VAES
-TEXT ·countWide(SB), NOSPLIT, $0-40
-	MOVQ            rounds+0(FP), AX
-	VBROADCASTI32X4 (AX), Z16
-	VBROADCASTI32X4 16(AX), Z17
-	VBROADCASTI32X4 32(AX), Z18
-	VBROADCASTI32X4 48(AX), Z19
-	VBROADCASTI32X4 64(AX), Z20
-	VBROADCASTI32X4 80(AX), Z21
-	VBROADCASTI32X4 96(AX), Z22
-	VBROADCASTI32X4 112(AX), Z23
-	VBROADCASTI32X4 128(AX), Z24
-	VBROADCASTI32X4 144(AX), Z25
-	VBROADCASTI32X4 160(AX), Z26
-	MOVQ            dst_base+8(FP), AX
-	MOVQ            first+32(FP), CX
-	VBROADCASTI32X4 (CX), Z12
-	VBROADCASTI32X4 countWideSteps<>+0(SB), Z13
-	VPADDQ          countWideSteps<>+16(SB), Z12, Z12
-	MOVQ            dst_len+16(FP), CX
-	LEAQ            (AX)(CX*8), CX
-	JMP             test
-
-turn:
-	VMOVAPS     Z12, Z0
-	VPADDQ      Z13, Z12, Z12
-	VMOVAPS     Z12, Z1
-	VPADDQ      Z13, Z12, Z12
-	VMOVAPS     Z12, Z2
-	VPADDQ      Z13, Z12, Z12
-	VMOVAPS     Z12, Z3
-	VPADDQ      Z13, Z12, Z12
-	VPXORQ      Z16, Z0, Z0
-	VPXORQ      Z16, Z1, Z1
-	VPXORQ      Z16, Z2, Z2
-	VPXORQ      Z16, Z3, Z3
-	VAESENC     Z17, Z0, Z0
-	VAESENC     Z17, Z1, Z1
-	VAESENC     Z17, Z2, Z2
-	VAESENC     Z17, Z3, Z3
-	VAESENC     Z18, Z0, Z0
-	VAESENC     Z18, Z1, Z1
-	VAESENC     Z18, Z2, Z2
-	VAESENC     Z18, Z3, Z3
-	VAESENC     Z19, Z0, Z0
-	VAESENC     Z19, Z1, Z1
-	VAESENC     Z19, Z2, Z2
-	VAESENC     Z19, Z3, Z3
-	VAESENC     Z20, Z0, Z0
-	VAESENC     Z20, Z1, Z1
-	VAESENC     Z20, Z2, Z2
-	VAESENC     Z20, Z3, Z3
-	VAESENC     Z21, Z0, Z0
-	VAESENC     Z21, Z1, Z1
-	VAESENC     Z21, Z2, Z2
-	VAESENC     Z21, Z3, Z3
-	VAESENC     Z22, Z0, Z0
-	VAESENC     Z22, Z1, Z1
-	VAESENC     Z22, Z2, Z2
-	VAESENC     Z22, Z3, Z3
-	VAESENC     Z23, Z0, Z0
-	VAESENC     Z23, Z1, Z1
-	VAESENC     Z23, Z2, Z2
-	VAESENC     Z23, Z3, Z3
-	VAESENC     Z24, Z0, Z0
-	VAESENC     Z24, Z1, Z1
-	VAESENC     Z24, Z2, Z2
-	VAESENC     Z24, Z3, Z3
-	VAESENC     Z25, Z0, Z0
-	VAESENC     Z25, Z1, Z1
-	VAESENC     Z25, Z2, Z2
-	VAESENC     Z25, Z3, Z3
-	VAESENCLAST Z26, Z0, Z0
-	VAESENCLAST Z26, Z1, Z1
-	VAESENCLAST Z26, Z2, Z2
-	VAESENCLAST Z26, Z3, Z3
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z1, 64(AX)
-	VMOVUPS     Z2, 128(AX)
-	VMOVUPS     Z3, 192(AX)
-	ADDQ        $0x00000100, AX
-
-test:
-	CMPQ AX, CX
-	JB   turn
-	VZEROUPPER
-	RET
-
-DATA countWideSteps<>+0(SB)/8, $0x0000000000000004
-DATA countWideSteps<>+8(SB)/8, $0x0000000000000000
-DATA countWideSteps<>+16(SB)/8, $0x0000000000000000
-DATA countWideSteps<>+24(SB)/8, $0x0000000000000000
-DATA countWideSteps<>+32(SB)/8, $0x0000000000000001
-DATA countWideSteps<>+40(SB)/8, $0x0000000000000000
-DATA countWideSteps<>+48(SB)/8, $0x0000000000000002
-DATA countWideSteps<>+56(SB)/8, $0x0000000000000000
-DATA countWideSteps<>+64(SB)/8, $0x0000000000000003
-DATA countWideSteps<>+72(SB)/8, $0x0000000000000000
-GLOBL countWideSteps<>(SB), RODATA|NOPTR, $80
-
-// func branchWide(rounds *uint64, dst []uint64, right []uint64, sums *uint64)
-// Requires: AVX, AVX512DQ, AVX512F, VAES
-TEXT ·branchWide(SB), NOSPLIT, $0-64
-	MOVQ            rounds+0(FP), AX
-	VBROADCASTI32X4 (AX), Z16
-	VBROADCASTI32X4 16(AX), Z17
-	VBROADCASTI32X4 32(AX), Z18
-	VBROADCASTI32X4 48(AX), Z19
-	VBROADCASTI32X4 64(AX), Z20
-	VBROADCASTI32X4 80(AX), Z21
-	VBROADCASTI32X4 96(AX), Z22
-	VBROADCASTI32X4 112(AX), Z23
-	VBROADCASTI32X4 128(AX), Z24
-	VBROADCASTI32X4 144(AX), Z25
-	VBROADCASTI32X4 160(AX), Z26
-	MOVQ            dst_base+8(FP), AX
-	MOVQ            right_base+32(FP), CX
-	MOVQ            sums+56(FP), DX
-	VBROADCASTI32X4 highWide<>+0(SB), Z12
-	MOVQ            dst_len+16(FP), BX
-	LEAQ            (AX)(BX*8), BX
-	JMP             test
-
-turn:
-	VPSHUFD     $0x4e, (AX), Z10
-	VANDPS      (AX), Z12, Z0
-	VPXORQ      Z10, Z0, Z0
-	VMOVUPS     Z0, (CX)
-	VPSHUFD     $0x4e, 64(AX), Z10
-	VANDPS      64(AX), Z12, Z1
-	VPXORQ      Z10, Z1, Z1
-	VMOVUPS     Z1, 64(CX)
-	VPSHUFD     $0x4e, 128(AX), Z10
-	VANDPS      128(AX), Z12, Z2
-	VPXORQ      Z10, Z2, Z2
-	VMOVUPS     Z2, 128(CX)
-	VPSHUFD     $0x4e, 192(AX), Z10
-	VANDPS      192(AX), Z12, Z3
-	VPXORQ      Z10, Z3, Z3
-	VMOVUPS     Z3, 192(CX)
-	VPXORQ      Z16, Z0, Z0
-	VPXORQ      Z16, Z1, Z1
-	VPXORQ      Z16, Z2, Z2
-	VPXORQ      Z16, Z3, Z3
-	VAESENC     Z17, Z0, Z0
-	VAESENC     Z17, Z1, Z1
-	VAESENC     Z17, Z2, Z2
-	VAESENC     Z17, Z3, Z3
-	VAESENC     Z18, Z0, Z0
-	VAESENC     Z18, Z1, Z1
-	VAESENC     Z18, Z2, Z2
-	VAESENC     Z18, Z3, Z3
-	VAESENC     Z19, Z0, Z0
-	VAESENC     Z19, Z1, Z1
-	VAESENC     Z19, Z2, Z2
-	VAESENC     Z19, Z3, Z3
-	VAESENC     Z20, Z0, Z0
-	VAESENC     Z20, Z1, Z1
-	VAESENC     Z20, Z2, Z2
-	VAESENC     Z20, Z3, Z3
-	VAESENC     Z21, Z0, Z0
-	VAESENC     Z21, Z1, Z1
-	VAESENC     Z21, Z2, Z2
-	VAESENC     Z21, Z3, Z3
-	VAESENC     Z22, Z0, Z0
-	VAESENC     Z22, Z1, Z1
-	VAESENC     Z22, Z2, Z2
-	VAESENC     Z22, Z3, Z3
-	VAESENC     Z23, Z0, Z0
-	VAESENC     Z23, Z1, Z1
-	VAESENC     Z23, Z2, Z2
-	VAESENC     Z23, Z3, Z3
-	VAESENC     Z24, Z0, Z0
-	VAESENC     Z24, Z1, Z1
-	VAESENC     Z24, Z2, Z2
-	VAESENC     Z24, Z3, Z3
-	VAESENC     Z25, Z0, Z0
-	VAESENC     Z25, Z1, Z1
-	VAESENC     Z25, Z2, Z2
-	VAESENC     Z25, Z3, Z3
-	VAESENCLAST Z26, Z0, Z0
-	VAESENCLAST Z26, Z1, Z1
-	VAESENCLAST Z26, Z2, Z2
-	VAESENCLAST Z26, Z3, Z3
-	VPXORQ      (CX), Z0, Z0
-	VPXORQ      (AX), Z0, Z10
-	VMOVUPS     Z0, (AX)
-	VMOVUPS     Z10, (CX)
-	VPXORQ      (DX), Z0, Z0
-	VMOVUPS     Z0, (DX)
-	VPXORQ      64(CX), Z1, Z1
-	VPXORQ      64(AX), Z1, Z10
-	VMOVUPS     Z1, 64(AX)
-	VMOVUPS     Z10, 64(CX)
-	VPXORQ      64(DX), Z1, Z1
-	VMOVUPS     Z1, 64(DX)
-	VPXORQ      128(CX), Z2, Z2
-	VPXORQ      128(AX), Z2, Z10
-	VMOVUPS     Z2, 128(AX)
-	VMOVUPS     Z10, 128(CX)
-	VPXORQ      128(DX), Z2, Z2
-	VMOVUPS     Z2, 128(DX)
-	VPXORQ      192(CX), Z3, Z3
-	VPXORQ      192(AX), Z3, Z10
-	VMOVUPS     Z3, 192(AX)
-	VMOVUPS     Z10, 192(CX)
-	VPXORQ      192(DX), Z3, Z3
-	VMOVUPS     Z3, 192(DX)
-	ADDQ        $0x00000100, AX
-	ADDQ        $0x00000100, CX
-
-test:
-	CMPQ AX, BX
-	JB   turn
-	VZEROUPPER
-	RET
-
-DATA highWide<>+0(SB)/8, $0x0000000000000000
-DATA highWide<>+8(SB)/8, $0xffffffffffffffff
-GLOBL highWide<>(SB), RODATA|NOPTR, $16
-
 // func hashApartNarrow(rounds *uint64, low []uint64, high []uint64, src []uint64, offset *uint64)
-// Requires: AES, AVX
+// Requires: AES, AVX, MMX+
 TEXT ·hashApartNarrow(SB), NOSPLIT, $0-88
 	MOVQ    rounds+0(FP), AX
 	MOVQ    low_base+8(FP), CX
@@ -2436,10 +1336,12 @@ TEXT ·hashApartNarrow(SB), NOSPLIT, $0-88
 	JMP     test
 
 turn:
+	PREFETCHT1  8192(BX)
 	VXORPS      (BX), X12, X0
 	VXORPS      16(BX), X12, X1
 	VXORPS      32(BX), X12, X2
 	VXORPS      48(BX), X12, X3
+	PREFETCHT1  8256(BX)
 	VXORPS      64(BX), X12, X4
 	VXORPS      80(BX), X12, X5
 	VXORPS      96(BX), X12, X6
@@ -2575,10 +1477,12 @@ turn:
 	VMOVUPS     X10, 48(CX)
 	VPUNPCKHQDQ X7, X6, X10
 	VMOVUPS     X10, 48(DX)
+	PREFETCHT1  8320(BX)
 	VXORPS      128(BX), X12, X0
 	VXORPS      144(BX), X12, X1
 	VXORPS      160(BX), X12, X2
 	VXORPS      176(BX), X12, X3
+	PREFETCHT1  8384(BX)
 	VXORPS      192(BX), X12, X4
 	VXORPS      208(BX), X12, X5
 	VXORPS      224(BX), X12, X6
@@ -3310,8 +2214,688 @@ DATA xorStreamNarrowSteps<>+64(SB)/8, $0x0000000000000003
 DATA xorStreamNarrowSteps<>+72(SB)/8, $0x0000000000000000
 GLOBL xorStreamNarrowSteps<>(SB), RODATA|NOPTR, $80
 
-// func hashApartPaired(rounds *uint64, low []uint64, high []uint64, src []uint64, offset *uint64)
+// func encryptPaired(rounds *uint64, dst []uint64, src []uint64, offset *uint64)
 // Requires: AVX, AVX2, VAES
+TEXT ·encryptPaired(SB), NOSPLIT, $0-64
+	MOVQ           rounds+0(FP), AX
+	MOVQ           dst_base+8(FP), CX
+	MOVQ           src_base+32(FP), DX
+	MOVQ           offset+56(FP), BX
+	VBROADCASTI128 (BX), Y12
+	MOVQ           dst_len+16(FP), BX
+	LEAQ           (CX)(BX*8), BX
+	JMP            test
+
+turn:
+	VXORPS         (DX), Y12, Y0
+	VXORPS         32(DX), Y12, Y1
+	VXORPS         64(DX), Y12, Y2
+	VXORPS         96(DX), Y12, Y3
+	VXORPS         128(DX), Y12, Y4
+	VXORPS         160(DX), Y12, Y5
+	VXORPS         192(DX), Y12, Y6
+	VXORPS         224(DX), Y12, Y7
+	VBROADCASTI128 (AX), Y15
+	VXORPS         Y15, Y0, Y0
+	VXORPS         Y15, Y1, Y1
+	VXORPS         Y15, Y2, Y2
+	VXORPS         Y15, Y3, Y3
+	VXORPS         Y15, Y4, Y4
+	VXORPS         Y15, Y5, Y5
+	VXORPS         Y15, Y6, Y6
+	VXORPS         Y15, Y7, Y7
+	VBROADCASTI128 16(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 32(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 48(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 64(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 80(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 96(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 112(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 128(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 144(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 160(AX), Y15
+	VAESENCLAST    Y15, Y0, Y0
+	VAESENCLAST    Y15, Y1, Y1
+	VAESENCLAST    Y15, Y2, Y2
+	VAESENCLAST    Y15, Y3, Y3
+	VAESENCLAST    Y15, Y4, Y4
+	VAESENCLAST    Y15, Y5, Y5
+	VAESENCLAST    Y15, Y6, Y6
+	VAESENCLAST    Y15, Y7, Y7
+	VMOVUPS        Y0, (CX)
+	VMOVUPS        Y1, 32(CX)
+	VMOVUPS        Y2, 64(CX)
+	VMOVUPS        Y3, 96(CX)
+	VMOVUPS        Y4, 128(CX)
+	VMOVUPS        Y5, 160(CX)
+	VMOVUPS        Y6, 192(CX)
+	VMOVUPS        Y7, 224(CX)
+	ADDQ           $0x00000100, CX
+	ADDQ           $0x00000100, DX
+
+test:
+	CMPQ CX, BX
+	JB   turn
+	VZEROUPPER
+	RET
+
+// func hashPaired(rounds *uint64, dst []uint64, stride int, src []uint64, offset *uint64)
+// Requires: AVX, AVX2, MMX+, VAES
+TEXT ·hashPaired(SB), NOSPLIT, $0-72
+	MOVQ           rounds+0(FP), AX
+	MOVQ           dst_base+8(FP), CX
+	MOVQ           src_base+40(FP), DX
+	MOVQ           offset+64(FP), BX
+	VBROADCASTI128 (BX), Y12
+	MOVQ           stride+32(FP), BX
+	MOVQ           src_len+48(FP), SI
+	LEAQ           (DX)(SI*8), SI
+	JMP            test
+
+turn:
+	PREFETCHT1     8192(DX)
+	VXORPS         (DX), Y12, Y0
+	VXORPS         32(DX), Y12, Y1
+	PREFETCHT1     8256(DX)
+	VXORPS         64(DX), Y12, Y2
+	VXORPS         96(DX), Y12, Y3
+	PREFETCHT1     8320(DX)
+	VXORPS         128(DX), Y12, Y4
+	VXORPS         160(DX), Y12, Y5
+	PREFETCHT1     8384(DX)
+	VXORPS         192(DX), Y12, Y6
+	VXORPS         224(DX), Y12, Y7
+	VBROADCASTI128 (AX), Y15
+	VXORPS         Y15, Y0, Y0
+	VXORPS         Y15, Y1, Y1
+	VXORPS         Y15, Y2, Y2
+	VXORPS         Y15, Y3, Y3
+	VXORPS         Y15, Y4, Y4
+	VXORPS         Y15, Y5, Y5
+	VXORPS         Y15, Y6, Y6
+	VXORPS         Y15, Y7, Y7
+	VBROADCASTI128 16(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 32(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 48(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 64(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 80(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 96(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 112(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 128(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 144(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 160(AX), Y15
+	VAESENCLAST    Y15, Y0, Y0
+	VAESENCLAST    Y15, Y1, Y1
+	VAESENCLAST    Y15, Y2, Y2
+	VAESENCLAST    Y15, Y3, Y3
+	VAESENCLAST    Y15, Y4, Y4
+	VAESENCLAST    Y15, Y5, Y5
+	VAESENCLAST    Y15, Y6, Y6
+	VAESENCLAST    Y15, Y7, Y7
+	VXORPS         (DX), Y12, Y10
+	VXORPS         Y10, Y0, Y0
+	VMOVUPS        X0, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VEXTRACTI128   $0x01, Y0, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VXORPS         32(DX), Y12, Y10
+	VXORPS         Y10, Y1, Y1
+	VMOVUPS        X1, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VEXTRACTI128   $0x01, Y1, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VXORPS         64(DX), Y12, Y10
+	VXORPS         Y10, Y2, Y2
+	VMOVUPS        X2, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VEXTRACTI128   $0x01, Y2, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VXORPS         96(DX), Y12, Y10
+	VXORPS         Y10, Y3, Y3
+	VMOVUPS        X3, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VEXTRACTI128   $0x01, Y3, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VXORPS         128(DX), Y12, Y10
+	VXORPS         Y10, Y4, Y4
+	VMOVUPS        X4, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VEXTRACTI128   $0x01, Y4, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VXORPS         160(DX), Y12, Y10
+	VXORPS         Y10, Y5, Y5
+	VMOVUPS        X5, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VEXTRACTI128   $0x01, Y5, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VXORPS         192(DX), Y12, Y10
+	VXORPS         Y10, Y6, Y6
+	VMOVUPS        X6, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VEXTRACTI128   $0x01, Y6, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VXORPS         224(DX), Y12, Y10
+	VXORPS         Y10, Y7, Y7
+	VMOVUPS        X7, (CX)
+	LEAQ           (CX)(BX*8), CX
+	VEXTRACTI128   $0x01, Y7, (CX)
+	LEAQ           (CX)(BX*8), CX
+	ADDQ           $0x00000100, DX
+
+test:
+	CMPQ DX, SI
+	JB   turn
+	VZEROUPPER
+	RET
+
+// func countPaired(rounds *uint64, dst []uint64, first *uint64)
+// Requires: AVX, AVX2, VAES
+TEXT ·countPaired(SB), NOSPLIT, $0-40
+	MOVQ           rounds+0(FP), AX
+	MOVQ           dst_base+8(FP), CX
+	MOVQ           first+32(FP), DX
+	VBROADCASTI128 (DX), Y12
+	VBROADCASTI128 countPairedSteps<>+0(SB), Y13
+	VPADDQ         countPairedSteps<>+16(SB), Y12, Y12
+	MOVQ           dst_len+16(FP), DX
+	LEAQ           (CX)(DX*8), DX
+	JMP            test
+
+turn:
+	VMOVAPS        Y12, Y0
+	VPADDQ         Y13, Y12, Y12
+	VMOVAPS        Y12, Y1
+	VPADDQ         Y13, Y12, Y12
+	VMOVAPS        Y12, Y2
+	VPADDQ         Y13, Y12, Y12
+	VMOVAPS        Y12, Y3
+	VPADDQ         Y13, Y12, Y12
+	VMOVAPS        Y12, Y4
+	VPADDQ         Y13, Y12, Y12
+	VMOVAPS        Y12, Y5
+	VPADDQ         Y13, Y12, Y12
+	VMOVAPS        Y12, Y6
+	VPADDQ         Y13, Y12, Y12
+	VMOVAPS        Y12, Y7
+	VPADDQ         Y13, Y12, Y12
+	VBROADCASTI128 (AX), Y15
+	VXORPS         Y15, Y0, Y0
+	VXORPS         Y15, Y1, Y1
+	VXORPS         Y15, Y2, Y2
+	VXORPS         Y15, Y3, Y3
+	VXORPS         Y15, Y4, Y4
+	VXORPS         Y15, Y5, Y5
+	VXORPS         Y15, Y6, Y6
+	VXORPS         Y15, Y7, Y7
+	VBROADCASTI128 16(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 32(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 48(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 64(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 80(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 96(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 112(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 128(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 144(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 160(AX), Y15
+	VAESENCLAST    Y15, Y0, Y0
+	VAESENCLAST    Y15, Y1, Y1
+	VAESENCLAST    Y15, Y2, Y2
+	VAESENCLAST    Y15, Y3, Y3
+	VAESENCLAST    Y15, Y4, Y4
+	VAESENCLAST    Y15, Y5, Y5
+	VAESENCLAST    Y15, Y6, Y6
+	VAESENCLAST    Y15, Y7, Y7
+	VMOVUPS        Y0, (CX)
+	VMOVUPS        Y1, 32(CX)
+	VMOVUPS        Y2, 64(CX)
+	VMOVUPS        Y3, 96(CX)
+	VMOVUPS        Y4, 128(CX)
+	VMOVUPS        Y5, 160(CX)
+	VMOVUPS        Y6, 192(CX)
+	VMOVUPS        Y7, 224(CX)
+	ADDQ           $0x00000100, CX
+
+test:
+	CMPQ CX, DX
+	JB   turn
+	VZEROUPPER
+	RET
+
+DATA countPairedSteps<>+0(SB)/8, $0x0000000000000002
+DATA countPairedSteps<>+8(SB)/8, $0x0000000000000000
+DATA countPairedSteps<>+16(SB)/8, $0x0000000000000000
+DATA countPairedSteps<>+24(SB)/8, $0x0000000000000000
+DATA countPairedSteps<>+32(SB)/8, $0x0000000000000001
+DATA countPairedSteps<>+40(SB)/8, $0x0000000000000000
+DATA countPairedSteps<>+48(SB)/8, $0x0000000000000002
+DATA countPairedSteps<>+56(SB)/8, $0x0000000000000000
+DATA countPairedSteps<>+64(SB)/8, $0x0000000000000003
+DATA countPairedSteps<>+72(SB)/8, $0x0000000000000000
+GLOBL countPairedSteps<>(SB), RODATA|NOPTR, $80
+
+// func branchPaired(rounds *uint64, dst []uint64, right []uint64, sums *uint64)
+// Requires: AVX, AVX2, VAES
+TEXT ·branchPaired(SB), NOSPLIT, $0-64
+	MOVQ           rounds+0(FP), AX
+	MOVQ           dst_base+8(FP), CX
+	MOVQ           right_base+32(FP), DX
+	MOVQ           sums+56(FP), BX
+	VBROADCASTI128 highPaired<>+0(SB), Y12
+	MOVQ           dst_len+16(FP), SI
+	LEAQ           (CX)(SI*8), SI
+	JMP            test
+
+turn:
+	VPSHUFD        $0x4e, (CX), Y10
+	VANDPS         (CX), Y12, Y0
+	VXORPS         Y10, Y0, Y0
+	VMOVUPS        Y0, (DX)
+	VPSHUFD        $0x4e, 32(CX), Y10
+	VANDPS         32(CX), Y12, Y1
+	VXORPS         Y10, Y1, Y1
+	VMOVUPS        Y1, 32(DX)
+	VPSHUFD        $0x4e, 64(CX), Y10
+	VANDPS         64(CX), Y12, Y2
+	VXORPS         Y10, Y2, Y2
+	VMOVUPS        Y2, 64(DX)
+	VPSHUFD        $0x4e, 96(CX), Y10
+	VANDPS         96(CX), Y12, Y3
+	VXORPS         Y10, Y3, Y3
+	VMOVUPS        Y3, 96(DX)
+	VPSHUFD        $0x4e, 128(CX), Y10
+	VANDPS         128(CX), Y12, Y4
+	VXORPS         Y10, Y4, Y4
+	VMOVUPS        Y4, 128(DX)
+	VPSHUFD        $0x4e, 160(CX), Y10
+	VANDPS         160(CX), Y12, Y5
+	VXORPS         Y10, Y5, Y5
+	VMOVUPS        Y5, 160(DX)
+	VPSHUFD        $0x4e, 192(CX), Y10
+	VANDPS         192(CX), Y12, Y6
+	VXORPS         Y10, Y6, Y6
+	VMOVUPS        Y6, 192(DX)
+	VPSHUFD        $0x4e, 224(CX), Y10
+	VANDPS         224(CX), Y12, Y7
+	VXORPS         Y10, Y7, Y7
+	VMOVUPS        Y7, 224(DX)
+	VBROADCASTI128 (AX), Y15
+	VXORPS         Y15, Y0, Y0
+	VXORPS         Y15, Y1, Y1
+	VXORPS         Y15, Y2, Y2
+	VXORPS         Y15, Y3, Y3
+	VXORPS         Y15, Y4, Y4
+	VXORPS         Y15, Y5, Y5
+	VXORPS         Y15, Y6, Y6
+	VXORPS         Y15, Y7, Y7
+	VBROADCASTI128 16(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 32(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 48(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 64(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 80(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 96(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 112(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 128(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 144(AX), Y15
+	VAESENC        Y15, Y0, Y0
+	VAESENC        Y15, Y1, Y1
+	VAESENC        Y15, Y2, Y2
+	VAESENC        Y15, Y3, Y3
+	VAESENC        Y15, Y4, Y4
+	VAESENC        Y15, Y5, Y5
+	VAESENC        Y15, Y6, Y6
+	VAESENC        Y15, Y7, Y7
+	VBROADCASTI128 160(AX), Y15
+	VAESENCLAST    Y15, Y0, Y0
+	VAESENCLAST    Y15, Y1, Y1
+	VAESENCLAST    Y15, Y2, Y2
+	VAESENCLAST    Y15, Y3, Y3
+	VAESENCLAST    Y15, Y4, Y4
+	VAESENCLAST    Y15, Y5, Y5
+	VAESENCLAST    Y15, Y6, Y6
+	VAESENCLAST    Y15, Y7, Y7
+	VXORPS         (DX), Y0, Y0
+	VXORPS         (CX), Y0, Y10
+	VMOVUPS        Y0, (CX)
+	VMOVUPS        Y10, (DX)
+	VXORPS         (BX), Y0, Y0
+	VMOVUPS        Y0, (BX)
+	VXORPS         32(DX), Y1, Y1
+	VXORPS         32(CX), Y1, Y10
+	VMOVUPS        Y1, 32(CX)
+	VMOVUPS        Y10, 32(DX)
+	VXORPS         32(BX), Y1, Y1
+	VMOVUPS        Y1, 32(BX)
+	VXORPS         64(DX), Y2, Y2
+	VXORPS         64(CX), Y2, Y10
+	VMOVUPS        Y2, 64(CX)
+	VMOVUPS        Y10, 64(DX)
+	VXORPS         64(BX), Y2, Y2
+	VMOVUPS        Y2, 64(BX)
+	VXORPS         96(DX), Y3, Y3
+	VXORPS         96(CX), Y3, Y10
+	VMOVUPS        Y3, 96(CX)
+	VMOVUPS        Y10, 96(DX)
+	VXORPS         96(BX), Y3, Y3
+	VMOVUPS        Y3, 96(BX)
+	VXORPS         128(DX), Y4, Y4
+	VXORPS         128(CX), Y4, Y10
+	VMOVUPS        Y4, 128(CX)
+	VMOVUPS        Y10, 128(DX)
+	VXORPS         128(BX), Y4, Y4
+	VMOVUPS        Y4, 128(BX)
+	VXORPS         160(DX), Y5, Y5
+	VXORPS         160(CX), Y5, Y10
+	VMOVUPS        Y5, 160(CX)
+	VMOVUPS        Y10, 160(DX)
+	VXORPS         160(BX), Y5, Y5
+	VMOVUPS        Y5, 160(BX)
+	VXORPS         192(DX), Y6, Y6
+	VXORPS         192(CX), Y6, Y10
+	VMOVUPS        Y6, 192(CX)
+	VMOVUPS        Y10, 192(DX)
+	VXORPS         192(BX), Y6, Y6
+	VMOVUPS        Y6, 192(BX)
+	VXORPS         224(DX), Y7, Y7
+	VXORPS         224(CX), Y7, Y10
+	VMOVUPS        Y7, 224(CX)
+	VMOVUPS        Y10, 224(DX)
+	VXORPS         224(BX), Y7, Y7
+	VMOVUPS        Y7, 224(BX)
+	ADDQ           $0x00000100, CX
+	ADDQ           $0x00000100, DX
+
+test:
+	CMPQ CX, SI
+	JB   turn
+	VZEROUPPER
+	RET
+
+DATA highPaired<>+0(SB)/8, $0x0000000000000000
+DATA highPaired<>+8(SB)/8, $0xffffffffffffffff
+GLOBL highPaired<>(SB), RODATA|NOPTR, $16
+
+// func hashApartPaired(rounds *uint64, low []uint64, high []uint64, src []uint64, offset *uint64)
+// Requires: AVX, AVX2, MMX+, VAES
 TEXT ·hashApartPaired(SB), NOSPLIT, $0-88
 	MOVQ           rounds+0(FP), AX
 	MOVQ           low_base+8(FP), CX
@@ -3324,12 +2908,16 @@ TEXT ·hashApartPaired(SB), NOSPLIT, $0-88
 	JMP            test
 
 turn:
+	PREFETCHT1     8192(BX)
 	VXORPS         (BX), Y12, Y0
 	VXORPS         32(BX), Y12, Y1
+	PREFETCHT1     8256(BX)
 	VXORPS         64(BX), Y12, Y2
 	VXORPS         96(BX), Y12, Y3
+	PREFETCHT1     8320(BX)
 	VXORPS         128(BX), Y12, Y4
 	VXORPS         160(BX), Y12, Y5
+	PREFETCHT1     8384(BX)
 	VXORPS         192(BX), Y12, Y6
 	VXORPS         224(BX), Y12, Y7
 	VBROADCASTI128 (AX), Y15
@@ -3813,58 +3401,827 @@ DATA xorStreamPairedSteps<>+64(SB)/8, $0x0000000000000003
 DATA xorStreamPairedSteps<>+72(SB)/8, $0x0000000000000000
 GLOBL xorStreamPairedSteps<>(SB), RODATA|NOPTR, $80
 
-// func gatherOne(dst []uint64, table *uint64, picks []uint64, mask uint32)
-// Requires: AVX
-TEXT ·gatherOne(SB), NOSPLIT, $0-60
+// func encryptWide(rounds *uint64, dst []uint64, src []uint64, offset *uint64)
+// Requires: AVX, AVX512F, VAES
+TEXT ·encryptWide(SB), NOSPLIT, $0-64
+	MOVQ            rounds+0(FP), AX
+	VBROADCASTI32X4 (AX), Z16
+	VBROADCASTI32X4 16(AX), Z17
+	VBROADCASTI32X4 32(AX), Z18
+	VBROADCASTI32X4 48(AX), Z19
+	VBROADCASTI32X4 64(AX), Z20
+	VBROADCASTI32X4 80(AX), Z21
+	VBROADCASTI32X4 96(AX), Z22
+	VBROADCASTI32X4 112(AX), Z23
+	VBROADCASTI32X4 128(AX), Z24
+	VBROADCASTI32X4 144(AX), Z25
+	VBROADCASTI32X4 160(AX), Z26
+	MOVQ            dst_base+8(FP), AX
+	MOVQ            src_base+32(FP), CX
+	MOVQ            offset+56(FP), DX
+	VBROADCASTI32X4 (DX), Z12
+	MOVQ            dst_len+16(FP), DX
+	LEAQ            (AX)(DX*8), DX
+	JMP             test
+
+turn:
+	VPXORQ      (CX), Z12, Z0
+	VPXORQ      64(CX), Z12, Z1
+	VPXORQ      128(CX), Z12, Z2
+	VPXORQ      192(CX), Z12, Z3
+	VPXORQ      Z16, Z0, Z0
+	VPXORQ      Z16, Z1, Z1
+	VPXORQ      Z16, Z2, Z2
+	VPXORQ      Z16, Z3, Z3
+	VAESENC     Z17, Z0, Z0
+	VAESENC     Z17, Z1, Z1
+	VAESENC     Z17, Z2, Z2
+	VAESENC     Z17, Z3, Z3
+	VAESENC     Z18, Z0, Z0
+	VAESENC     Z18, Z1, Z1
+	VAESENC     Z18, Z2, Z2
+	VAESENC     Z18, Z3, Z3
+	VAESENC     Z19, Z0, Z0
+	VAESENC     Z19, Z1, Z1
+	VAESENC     Z19, Z2, Z2
+	VAESENC     Z19, Z3, Z3
+	VAESENC     Z20, Z0, Z0
+	VAESENC     Z20, Z1, Z1
+	VAESENC     Z20, Z2, Z2
+	VAESENC     Z20, Z3, Z3
+	VAESENC     Z21, Z0, Z0
+	VAESENC     Z21, Z1, Z1
+	VAESENC     Z21, Z2, Z2
+	VAESENC     Z21, Z3, Z3
+	VAESENC     Z22, Z0, Z0
+	VAESENC     Z22, Z1, Z1
+	VAESENC     Z22, Z2, Z2
+	VAESENC     Z22, Z3, Z3
+	VAESENC     Z23, Z0, Z0
+	VAESENC     Z23, Z1, Z1
+	VAESENC     Z23, Z2, Z2
+	VAESENC     Z23, Z3, Z3
+	VAESENC     Z24, Z0, Z0
+	VAESENC     Z24, Z1, Z1
+	VAESENC     Z24, Z2, Z2
+	VAESENC     Z24, Z3, Z3
+	VAESENC     Z25, Z0, Z0
+	VAESENC     Z25, Z1, Z1
+	VAESENC     Z25, Z2, Z2
+	VAESENC     Z25, Z3, Z3
+	VAESENCLAST Z26, Z0, Z0
+	VAESENCLAST Z26, Z1, Z1
+	VAESENCLAST Z26, Z2, Z2
+	VAESENCLAST Z26, Z3, Z3
+	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     Z2, 128(AX)
+	VMOVUPS     Z3, 192(AX)
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000100, CX
+
+test:
+	CMPQ AX, DX
+	JB   turn
+	VZEROUPPER
+	RET
+
+// func hashWide(rounds *uint64, dst []uint64, stride int, src []uint64, offset *uint64)
+// Requires: AVX, AVX512F, MMX+, VAES
+TEXT ·hashWide(SB), NOSPLIT, $0-72
+	MOVQ            rounds+0(FP), AX
+	VBROADCASTI32X4 (AX), Z16
+	VBROADCASTI32X4 16(AX), Z17
+	VBROADCASTI32X4 32(AX), Z18
+	VBROADCASTI32X4 48(AX), Z19
+	VBROADCASTI32X4 64(AX), Z20
+	VBROADCASTI32X4 80(AX), Z21
+	VBROADCASTI32X4 96(AX), Z22
+	VBROADCASTI32X4 112(AX), Z23
+	VBROADCASTI32X4 128(AX), Z24
+	VBROADCASTI32X4 144(AX), Z25
+	VBROADCASTI32X4 160(AX), Z26
+	MOVQ            dst_base+8(FP), AX
+	MOVQ            src_base+40(FP), CX
+	MOVQ            offset+64(FP), DX
+	VBROADCASTI32X4 (DX), Z12
+	MOVQ            stride+32(FP), DX
+	MOVQ            src_len+48(FP), BX
+	LEAQ            (CX)(BX*8), BX
+	JMP             test
+
+turn:
+	PREFETCHT1    8192(CX)
+	VPXORQ        (CX), Z12, Z0
+	PREFETCHT1    8256(CX)
+	VPXORQ        64(CX), Z12, Z1
+	PREFETCHT1    8320(CX)
+	VPXORQ        128(CX), Z12, Z2
+	PREFETCHT1    8384(CX)
+	VPXORQ        192(CX), Z12, Z3
+	VPXORQ        Z16, Z0, Z0
+	VPXORQ        Z16, Z1, Z1
+	VPXORQ        Z16, Z2, Z2
+	VPXORQ        Z16, Z3, Z3
+	VAESENC       Z17, Z0, Z0
+	VAESENC       Z17, Z1, Z1
+	VAESENC       Z17, Z2, Z2
+	VAESENC       Z17, Z3, Z3
+	VAESENC       Z18, Z0, Z0
+	VAESENC       Z18, Z1, Z1
+	VAESENC       Z18, Z2, Z2
+	VAESENC       Z18, Z3, Z3
+	VAESENC       Z19, Z0, Z0
+	VAESENC       Z19, Z1, Z1
+	VAESENC       Z19, Z2, Z2
+	VAESENC       Z19, Z3, Z3
+	VAESENC       Z20, Z0, Z0
+	VAESENC       Z20, Z1, Z1
+	VAESENC       Z20, Z2, Z2
+	VAESENC       Z20, Z3, Z3
+	VAESENC       Z21, Z0, Z0
+	VAESENC       Z21, Z1, Z1
+	VAESENC       Z21, Z2, Z2
+	VAESENC       Z21, Z3, Z3
+	VAESENC       Z22, Z0, Z0
+	VAESENC       Z22, Z1, Z1
+	VAESENC       Z22, Z2, Z2
+	VAESENC       Z22, Z3, Z3
+	VAESENC       Z23, Z0, Z0
+	VAESENC       Z23, Z1, Z1
+	VAESENC       Z23, Z2, Z2
+	VAESENC       Z23, Z3, Z3
+	VAESENC       Z24, Z0, Z0
+	VAESENC       Z24, Z1, Z1
+	VAESENC       Z24, Z2, Z2
+	VAESENC       Z24, Z3, Z3
+	VAESENC       Z25, Z0, Z0
+	VAESENC       Z25, Z1, Z1
+	VAESENC       Z25, Z2, Z2
+	VAESENC       Z25, Z3, Z3
+	VAESENCLAST   Z26, Z0, Z0
+	VAESENCLAST   Z26, Z1, Z1
+	VAESENCLAST   Z26, Z2, Z2
+	VAESENCLAST   Z26, Z3, Z3
+	VPXORQ        (CX), Z12, Z10
+	VPXORQ        Z10, Z0, Z0
+	VMOVUPS       X0, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VEXTRACTI32X4 $0x01, Z0, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VEXTRACTI32X4 $0x02, Z0, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VEXTRACTI32X4 $0x03, Z0, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VPXORQ        64(CX), Z12, Z10
+	VPXORQ        Z10, Z1, Z1
+	VMOVUPS       X1, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VEXTRACTI32X4 $0x01, Z1, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VEXTRACTI32X4 $0x02, Z1, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VEXTRACTI32X4 $0x03, Z1, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VPXORQ        128(CX), Z12, Z10
+	VPXORQ        Z10, Z2, Z2
+	VMOVUPS       X2, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VEXTRACTI32X4 $0x01, Z2, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VEXTRACTI32X4 $0x02, Z2, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VEXTRACTI32X4 $0x03, Z2, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VPXORQ        192(CX), Z12, Z10
+	VPXORQ        Z10, Z3, Z3
+	VMOVUPS       X3, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VEXTRACTI32X4 $0x01, Z3, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VEXTRACTI32X4 $0x02, Z3, (AX)
+	LEAQ          (AX)(DX*8), AX
+	VEXTRACTI32X4 $0x03, Z3, (AX)
+	LEAQ          (AX)(DX*8), AX
+	ADDQ          $0x00000100, CX
+
+test:
+	CMPQ CX, BX
+	JB   turn
+	VZEROUPPER
+	RET
+
+// func countWide(rounds *uint64, dst []uint64, first *uint64)
+// Requires: AVX, AVX512F, VAES
+TEXT ·countWide(SB), NOSPLIT, $0-40
+	MOVQ            rounds+0(FP), AX
+	VBROADCASTI32X4 (AX), Z16
+	VBROADCASTI32X4 16(AX), Z17
+	VBROADCASTI32X4 32(AX), Z18
+	VBROADCASTI32X4 48(AX), Z19
+	VBROADCASTI32X4 64(AX), Z20
+	VBROADCASTI32X4 80(AX), Z21
+	VBROADCASTI32X4 96(AX), Z22
+	VBROADCASTI32X4 112(AX), Z23
+	VBROADCASTI32X4 128(AX), Z24
+	VBROADCASTI32X4 144(AX), Z25
+	VBROADCASTI32X4 160(AX), Z26
+	MOVQ            dst_base+8(FP), AX
+	MOVQ            first+32(FP), CX
+	VBROADCASTI32X4 (CX), Z12
+	VBROADCASTI32X4 countWideSteps<>+0(SB), Z13
+	VPADDQ          countWideSteps<>+16(SB), Z12, Z12
+	MOVQ            dst_len+16(FP), CX
+	LEAQ            (AX)(CX*8), CX
+	JMP             test
+
+turn:
+	VMOVAPS     Z12, Z0
+	VPADDQ      Z13, Z12, Z12
+	VMOVAPS     Z12, Z1
+	VPADDQ      Z13, Z12, Z12
+	VMOVAPS     Z12, Z2
+	VPADDQ      Z13, Z12, Z12
+	VMOVAPS     Z12, Z3
+	VPADDQ      Z13, Z12, Z12
+	VPXORQ      Z16, Z0, Z0
+	VPXORQ      Z16, Z1, Z1
+	VPXORQ      Z16, Z2, Z2
+	VPXORQ      Z16, Z3, Z3
+	VAESENC     Z17, Z0, Z0
+	VAESENC     Z17, Z1, Z1
+	VAESENC     Z17, Z2, Z2
+	VAESENC     Z17, Z3, Z3
+	VAESENC     Z18, Z0, Z0
+	VAESENC     Z18, Z1, Z1
+	VAESENC     Z18, Z2, Z2
+	VAESENC     Z18, Z3, Z3
+	VAESENC     Z19, Z0, Z0
+	VAESENC     Z19, Z1, Z1
+	VAESENC     Z19, Z2, Z2
+	VAESENC     Z19, Z3, Z3
+	VAESENC     Z20, Z0, Z0
+	VAESENC     Z20, Z1, Z1
+	VAESENC     Z20, Z2, Z2
+	VAESENC     Z20, Z3, Z3
+	VAESENC     Z21, Z0, Z0
+	VAESENC     Z21, Z1, Z1
+	VAESENC     Z21, Z2, Z2
+	VAESENC     Z21, Z3, Z3
+	VAESENC     Z22, Z0, Z0
+	VAESENC     Z22, Z1, Z1
+	VAESENC     Z22, Z2, Z2
+	VAESENC     Z22, Z3, Z3
+	VAESENC     Z23, Z0, Z0
+	VAESENC     Z23, Z1, Z1
+	VAESENC     Z23, Z2, Z2
+	VAESENC     Z23, Z3, Z3
+	VAESENC     Z24, Z0, Z0
+	VAESENC     Z24, Z1, Z1
+	VAESENC     Z24, Z2, Z2
+	VAESENC     Z24, Z3, Z3
+	VAESENC     Z25, Z0, Z0
+	VAESENC     Z25, Z1, Z1
+	VAESENC     Z25, Z2, Z2
+	VAESENC     Z25, Z3, Z3
+	VAESENCLAST Z26, Z0, Z0
+	VAESENCLAST Z26, Z1, Z1
+	VAESENCLAST Z26, Z2, Z2
+	VAESENCLAST Z26, Z3, Z3
+	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     Z2, 128(AX)
+	VMOVUPS     Z3, 192(AX)
+	ADDQ        $0x00000100, AX
+
+test:
+	CMPQ AX, CX
+	JB   turn
+	VZEROUPPER
+	RET
+
+DATA countWideSteps<>+0(SB)/8, $0x0000000000000004
+DATA countWideSteps<>+8(SB)/8, $0x0000000000000000
+DATA countWideSteps<>+16(SB)/8, $0x0000000000000000
+DATA countWideSteps<>+24(SB)/8, $0x0000000000000000
+DATA countWideSteps<>+32(SB)/8, $0x0000000000000001
+DATA countWideSteps<>+40(SB)/8, $0x0000000000000000
+DATA countWideSteps<>+48(SB)/8, $0x0000000000000002
+DATA countWideSteps<>+56(SB)/8, $0x0000000000000000
+DATA countWideSteps<>+64(SB)/8, $0x0000000000000003
+DATA countWideSteps<>+72(SB)/8, $0x0000000000000000
+GLOBL countWideSteps<>(SB), RODATA|NOPTR, $80
+
+// func branchWide(rounds *uint64, dst []uint64, right []uint64, sums *uint64)
+// Requires: AVX, AVX512DQ, AVX512F, VAES
+TEXT ·branchWide(SB), NOSPLIT, $0-64
+	MOVQ            rounds+0(FP), AX
+	VBROADCASTI32X4 (AX), Z16
+	VBROADCASTI32X4 16(AX), Z17
+	VBROADCASTI32X4 32(AX), Z18
+	VBROADCASTI32X4 48(AX), Z19
+	VBROADCASTI32X4 64(AX), Z20
+	VBROADCASTI32X4 80(AX), Z21
+	VBROADCASTI32X4 96(AX), Z22
+	VBROADCASTI32X4 112(AX), Z23
+	VBROADCASTI32X4 128(AX), Z24
+	VBROADCASTI32X4 144(AX), Z25
+	VBROADCASTI32X4 160(AX), Z26
+	MOVQ            dst_base+8(FP), AX
+	MOVQ            right_base+32(FP), CX
+	MOVQ            sums+56(FP), DX
+	VBROADCASTI32X4 highWide<>+0(SB), Z12
+	MOVQ            dst_len+16(FP), BX
+	LEAQ            (AX)(BX*8), BX
+	JMP             test
+
+turn:
+	VPSHUFD     $0x4e, (AX), Z10
+	VANDPS      (AX), Z12, Z0
+	VPXORQ      Z10, Z0, Z0
+	VMOVUPS     Z0, (CX)
+	VPSHUFD     $0x4e, 64(AX), Z10
+	VANDPS      64(AX), Z12, Z1
+	VPXORQ      Z10, Z1, Z1
+	VMOVUPS     Z1, 64(CX)
+	VPSHUFD     $0x4e, 128(AX), Z10
+	VANDPS      128(AX), Z12, Z2
+	VPXORQ      Z10, Z2, Z2
+	VMOVUPS     Z2, 128(CX)
+	VPSHUFD     $0x4e, 192(AX), Z10
+	VANDPS      192(AX), Z12, Z3
+	VPXORQ      Z10, Z3, Z3
+	VMOVUPS     Z3, 192(CX)
+	VPXORQ      Z16, Z0, Z0
+	VPXORQ      Z16, Z1, Z1
+	VPXORQ      Z16, Z2, Z2
+	VPXORQ      Z16, Z3, Z3
+	VAESENC     Z17, Z0, Z0
+	VAESENC     Z17, Z1, Z1
+	VAESENC     Z17, Z2, Z2
+	VAESENC     Z17, Z3, Z3
+	VAESENC     Z18, Z0, Z0
+	VAESENC     Z18, Z1, Z1
+	VAESENC     Z18, Z2, Z2
+	VAESENC     Z18, Z3, Z3
+	VAESENC     Z19, Z0, Z0
+	VAESENC     Z19, Z1, Z1
+	VAESENC     Z19, Z2, Z2
+	VAESENC     Z19, Z3, Z3
+	VAESENC     Z20, Z0, Z0
+	VAESENC     Z20, Z1, Z1
+	VAESENC     Z20, Z2, Z2
+	VAESENC     Z20, Z3, Z3
+	VAESENC     Z21, Z0, Z0
+	VAESENC     Z21, Z1, Z1
+	VAESENC     Z21, Z2, Z2
+	VAESENC     Z21, Z3, Z3
+	VAESENC     Z22, Z0, Z0
+	VAESENC     Z22, Z1, Z1
+	VAESENC     Z22, Z2, Z2
+	VAESENC     Z22, Z3, Z3
+	VAESENC     Z23, Z0, Z0
+	VAESENC     Z23, Z1, Z1
+	VAESENC     Z23, Z2, Z2
+	VAESENC     Z23, Z3, Z3
+	VAESENC     Z24, Z0, Z0
+	VAESENC     Z24, Z1, Z1
+	VAESENC     Z24, Z2, Z2
+	VAESENC     Z24, Z3, Z3
+	VAESENC     Z25, Z0, Z0
+	VAESENC     Z25, Z1, Z1
+	VAESENC     Z25, Z2, Z2
+	VAESENC     Z25, Z3, Z3
+	VAESENCLAST Z26, Z0, Z0
+	VAESENCLAST Z26, Z1, Z1
+	VAESENCLAST Z26, Z2, Z2
+	VAESENCLAST Z26, Z3, Z3
+	VPXORQ      (CX), Z0, Z0
+	VPXORQ      (AX), Z0, Z10
+	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z10, (CX)
+	VPXORQ      (DX), Z0, Z0
+	VMOVUPS     Z0, (DX)
+	VPXORQ      64(CX), Z1, Z1
+	VPXORQ      64(AX), Z1, Z10
+	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     Z10, 64(CX)
+	VPXORQ      64(DX), Z1, Z1
+	VMOVUPS     Z1, 64(DX)
+	VPXORQ      128(CX), Z2, Z2
+	VPXORQ      128(AX), Z2, Z10
+	VMOVUPS     Z2, 128(AX)
+	VMOVUPS     Z10, 128(CX)
+	VPXORQ      128(DX), Z2, Z2
+	VMOVUPS     Z2, 128(DX)
+	VPXORQ      192(CX), Z3, Z3
+	VPXORQ      192(AX), Z3, Z10
+	VMOVUPS     Z3, 192(AX)
+	VMOVUPS     Z10, 192(CX)
+	VPXORQ      192(DX), Z3, Z3
+	VMOVUPS     Z3, 192(DX)
+	ADDQ        $0x00000100, AX
+	ADDQ        $0x00000100, CX
+
+test:
+	CMPQ AX, BX
+	JB   turn
+	VZEROUPPER
+	RET
+
+DATA highWide<>+0(SB)/8, $0x0000000000000000
+DATA highWide<>+8(SB)/8, $0xffffffffffffffff
+GLOBL highWide<>(SB), RODATA|NOPTR, $16
+
+// func hashApartWide(rounds *uint64, low []uint64, high []uint64, src []uint64, offset *uint64)
+// Requires: AVX, AVX512F, MMX+, VAES
+TEXT ·hashApartWide(SB), NOSPLIT, $0-88
+	MOVQ            rounds+0(FP), AX
+	VBROADCASTI32X4 (AX), Z16
+	VBROADCASTI32X4 16(AX), Z17
+	VBROADCASTI32X4 32(AX), Z18
+	VBROADCASTI32X4 48(AX), Z19
+	VBROADCASTI32X4 64(AX), Z20
+	VBROADCASTI32X4 80(AX), Z21
+	VBROADCASTI32X4 96(AX), Z22
+	VBROADCASTI32X4 112(AX), Z23
+	VBROADCASTI32X4 128(AX), Z24
+	VBROADCASTI32X4 144(AX), Z25
+	VBROADCASTI32X4 160(AX), Z26
+	MOVQ            low_base+8(FP), AX
+	MOVQ            high_base+32(FP), CX
+	MOVQ            src_base+56(FP), DX
+	MOVQ            offset+80(FP), BX
+	VBROADCASTI32X4 (BX), Z12
+	VMOVUPS         evensThenOdds<>+0(SB), Z13
+	MOVQ            src_len+64(FP), BX
+	LEAQ            (DX)(BX*8), BX
+	JMP             test
+
+turn:
+	PREFETCHT1  8192(DX)
+	VPXORQ      (DX), Z12, Z0
+	PREFETCHT1  8256(DX)
+	VPXORQ      64(DX), Z12, Z1
+	PREFETCHT1  8320(DX)
+	VPXORQ      128(DX), Z12, Z2
+	PREFETCHT1  8384(DX)
+	VPXORQ      192(DX), Z12, Z3
+	VPXORQ      Z16, Z0, Z0
+	VPXORQ      Z16, Z1, Z1
+	VPXORQ      Z16, Z2, Z2
+	VPXORQ      Z16, Z3, Z3
+	VAESENC     Z17, Z0, Z0
+	VAESENC     Z17, Z1, Z1
+	VAESENC     Z17, Z2, Z2
+	VAESENC     Z17, Z3, Z3
+	VAESENC     Z18, Z0, Z0
+	VAESENC     Z18, Z1, Z1
+	VAESENC     Z18, Z2, Z2
+	VAESENC     Z18, Z3, Z3
+	VAESENC     Z19, Z0, Z0
+	VAESENC     Z19, Z1, Z1
+	VAESENC     Z19, Z2, Z2
+	VAESENC     Z19, Z3, Z3
+	VAESENC     Z20, Z0, Z0
+	VAESENC     Z20, Z1, Z1
+	VAESENC     Z20, Z2, Z2
+	VAESENC     Z20, Z3, Z3
+	VAESENC     Z21, Z0, Z0
+	VAESENC     Z21, Z1, Z1
+	VAESENC     Z21, Z2, Z2
+	VAESENC     Z21, Z3, Z3
+	VAESENC     Z22, Z0, Z0
+	VAESENC     Z22, Z1, Z1
+	VAESENC     Z22, Z2, Z2
+	VAESENC     Z22, Z3, Z3
+	VAESENC     Z23, Z0, Z0
+	VAESENC     Z23, Z1, Z1
+	VAESENC     Z23, Z2, Z2
+	VAESENC     Z23, Z3, Z3
+	VAESENC     Z24, Z0, Z0
+	VAESENC     Z24, Z1, Z1
+	VAESENC     Z24, Z2, Z2
+	VAESENC     Z24, Z3, Z3
+	VAESENC     Z25, Z0, Z0
+	VAESENC     Z25, Z1, Z1
+	VAESENC     Z25, Z2, Z2
+	VAESENC     Z25, Z3, Z3
+	VAESENCLAST Z26, Z0, Z0
+	VAESENCLAST Z26, Z1, Z1
+	VAESENCLAST Z26, Z2, Z2
+	VAESENCLAST Z26, Z3, Z3
+	VPXORQ      (DX), Z12, Z10
+	VPXORQ      Z10, Z0, Z0
+	VPXORQ      64(DX), Z12, Z10
+	VPXORQ      Z10, Z1, Z1
+	VPUNPCKLQDQ Z1, Z0, Z10
+	VPERMQ      Z10, Z13, Z10
+	VMOVUPS     Z10, (AX)
+	VPUNPCKHQDQ Z1, Z0, Z10
+	VPERMQ      Z10, Z13, Z10
+	VMOVUPS     Z10, (CX)
+	VPXORQ      128(DX), Z12, Z10
+	VPXORQ      Z10, Z2, Z2
+	VPXORQ      192(DX), Z12, Z10
+	VPXORQ      Z10, Z3, Z3
+	VPUNPCKLQDQ Z3, Z2, Z10
+	VPERMQ      Z10, Z13, Z10
+	VMOVUPS     Z10, 64(AX)
+	VPUNPCKHQDQ Z3, Z2, Z10
+	VPERMQ      Z10, Z13, Z10
+	VMOVUPS     Z10, 64(CX)
+	ADDQ        $0x00000100, DX
+	ADDQ        $0x00000080, AX
+	ADDQ        $0x00000080, CX
+
+test:
+	CMPQ DX, BX
+	JB   turn
+	VZEROUPPER
+	RET
+
+DATA evensThenOdds<>+0(SB)/8, $0x0000000000000000
+DATA evensThenOdds<>+8(SB)/8, $0x0000000000000002
+DATA evensThenOdds<>+16(SB)/8, $0x0000000000000004
+DATA evensThenOdds<>+24(SB)/8, $0x0000000000000006
+DATA evensThenOdds<>+32(SB)/8, $0x0000000000000001
+DATA evensThenOdds<>+40(SB)/8, $0x0000000000000003
+DATA evensThenOdds<>+48(SB)/8, $0x0000000000000005
+DATA evensThenOdds<>+56(SB)/8, $0x0000000000000007
+GLOBL evensThenOdds<>(SB), RODATA|NOPTR, $64
+
+// func fillStreamWide(rounds *uint64, dst []uint64, first *uint64)
+// Requires: AVX, AVX512BW, AVX512F, VAES
+TEXT ·fillStreamWide(SB), NOSPLIT, $0-40
+	MOVQ            rounds+0(FP), AX
+	VBROADCASTI32X4 (AX), Z16
+	VBROADCASTI32X4 16(AX), Z17
+	VBROADCASTI32X4 32(AX), Z18
+	VBROADCASTI32X4 48(AX), Z19
+	VBROADCASTI32X4 64(AX), Z20
+	VBROADCASTI32X4 80(AX), Z21
+	VBROADCASTI32X4 96(AX), Z22
+	VBROADCASTI32X4 112(AX), Z23
+	VBROADCASTI32X4 128(AX), Z24
+	VBROADCASTI32X4 144(AX), Z25
+	VBROADCASTI32X4 160(AX), Z26
+	MOVQ            dst_base+8(FP), AX
+	VBROADCASTI32X4 fillStreamWideReverse<>+0(SB), Z14
+	MOVQ            first+32(FP), CX
+	VBROADCASTI32X4 (CX), Z12
+	VBROADCASTI32X4 fillStreamWideSteps<>+0(SB), Z13
+	VPADDQ          fillStreamWideSteps<>+16(SB), Z12, Z12
+	MOVQ            dst_len+16(FP), CX
+	LEAQ            (AX)(CX*8), CX
+	JMP             test
+
+turn:
+	VPSHUFB     Z14, Z12, Z0
+	VPADDQ      Z13, Z12, Z12
+	VPSHUFB     Z14, Z12, Z1
+	VPADDQ      Z13, Z12, Z12
+	VPSHUFB     Z14, Z12, Z2
+	VPADDQ      Z13, Z12, Z12
+	VPSHUFB     Z14, Z12, Z3
+	VPADDQ      Z13, Z12, Z12
+	VPXORQ      Z16, Z0, Z0
+	VPXORQ      Z16, Z1, Z1
+	VPXORQ      Z16, Z2, Z2
+	VPXORQ      Z16, Z3, Z3
+	VAESENC     Z17, Z0, Z0
+	VAESENC     Z17, Z1, Z1
+	VAESENC     Z17, Z2, Z2
+	VAESENC     Z17, Z3, Z3
+	VAESENC     Z18, Z0, Z0
+	VAESENC     Z18, Z1, Z1
+	VAESENC     Z18, Z2, Z2
+	VAESENC     Z18, Z3, Z3
+	VAESENC     Z19, Z0, Z0
+	VAESENC     Z19, Z1, Z1
+	VAESENC     Z19, Z2, Z2
+	VAESENC     Z19, Z3, Z3
+	VAESENC     Z20, Z0, Z0
+	VAESENC     Z20, Z1, Z1
+	VAESENC     Z20, Z2, Z2
+	VAESENC     Z20, Z3, Z3
+	VAESENC     Z21, Z0, Z0
+	VAESENC     Z21, Z1, Z1
+	VAESENC     Z21, Z2, Z2
+	VAESENC     Z21, Z3, Z3
+	VAESENC     Z22, Z0, Z0
+	VAESENC     Z22, Z1, Z1
+	VAESENC     Z22, Z2, Z2
+	VAESENC     Z22, Z3, Z3
+	VAESENC     Z23, Z0, Z0
+	VAESENC     Z23, Z1, Z1
+	VAESENC     Z23, Z2, Z2
+	VAESENC     Z23, Z3, Z3
+	VAESENC     Z24, Z0, Z0
+	VAESENC     Z24, Z1, Z1
+	VAESENC     Z24, Z2, Z2
+	VAESENC     Z24, Z3, Z3
+	VAESENC     Z25, Z0, Z0
+	VAESENC     Z25, Z1, Z1
+	VAESENC     Z25, Z2, Z2
+	VAESENC     Z25, Z3, Z3
+	VAESENCLAST Z26, Z0, Z0
+	VAESENCLAST Z26, Z1, Z1
+	VAESENCLAST Z26, Z2, Z2
+	VAESENCLAST Z26, Z3, Z3
+	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z1, 64(AX)
+	VMOVUPS     Z2, 128(AX)
+	VMOVUPS     Z3, 192(AX)
+	ADDQ        $0x00000100, AX
+
+test:
+	CMPQ AX, CX
+	JB   turn
+	VZEROUPPER
+	RET
+
+DATA fillStreamWideReverse<>+0(SB)/8, $0x08090a0b0c0d0e0f
+DATA fillStreamWideReverse<>+8(SB)/8, $0x0001020304050607
+GLOBL fillStreamWideReverse<>(SB), RODATA|NOPTR, $16
+
+DATA fillStreamWideSteps<>+0(SB)/8, $0x0000000000000004
+DATA fillStreamWideSteps<>+8(SB)/8, $0x0000000000000000
+DATA fillStreamWideSteps<>+16(SB)/8, $0x0000000000000000
+DATA fillStreamWideSteps<>+24(SB)/8, $0x0000000000000000
+DATA fillStreamWideSteps<>+32(SB)/8, $0x0000000000000001
+DATA fillStreamWideSteps<>+40(SB)/8, $0x0000000000000000
+DATA fillStreamWideSteps<>+48(SB)/8, $0x0000000000000002
+DATA fillStreamWideSteps<>+56(SB)/8, $0x0000000000000000
+DATA fillStreamWideSteps<>+64(SB)/8, $0x0000000000000003
+DATA fillStreamWideSteps<>+72(SB)/8, $0x0000000000000000
+GLOBL fillStreamWideSteps<>(SB), RODATA|NOPTR, $80
+
+// func xorStreamWide(rounds *uint64, dst []uint64, first *uint64)
+// Requires: AVX, AVX512BW, AVX512F, VAES
+TEXT ·xorStreamWide(SB), NOSPLIT, $0-40
+	MOVQ            rounds+0(FP), AX
+	VBROADCASTI32X4 (AX), Z16
+	VBROADCASTI32X4 16(AX), Z17
+	VBROADCASTI32X4 32(AX), Z18
+	VBROADCASTI32X4 48(AX), Z19
+	VBROADCASTI32X4 64(AX), Z20
+	VBROADCASTI32X4 80(AX), Z21
+	VBROADCASTI32X4 96(AX), Z22
+	VBROADCASTI32X4 112(AX), Z23
+	VBROADCASTI32X4 128(AX), Z24
+	VBROADCASTI32X4 144(AX), Z25
+	VBROADCASTI32X4 160(AX), Z26
+	MOVQ            dst_base+8(FP), AX
+	VBROADCASTI32X4 xorStreamWideReverse<>+0(SB), Z14
+	MOVQ            first+32(FP), CX
+	VBROADCASTI32X4 (CX), Z12
+	VBROADCASTI32X4 xorStreamWideSteps<>+0(SB), Z13
+	VPADDQ          xorStreamWideSteps<>+16(SB), Z12, Z12
+	MOVQ            dst_len+16(FP), CX
+	LEAQ            (AX)(CX*8), CX
+	JMP             test
+
+turn:
+	VPSHUFB     Z14, Z12, Z0
+	VPADDQ      Z13, Z12, Z12
+	VPSHUFB     Z14, Z12, Z1
+	VPADDQ      Z13, Z12, Z12
+	VPSHUFB     Z14, Z12, Z2
+	VPADDQ      Z13, Z12, Z12
+	VPSHUFB     Z14, Z12, Z3
+	VPADDQ      Z13, Z12, Z12
+	VPXORQ      Z16, Z0, Z0
+	VPXORQ      Z16, Z1, Z1
+	VPXORQ      Z16, Z2, Z2
+	VPXORQ      Z16, Z3, Z3
+	VAESENC     Z17, Z0, Z0
+	VAESENC     Z17, Z1, Z1
+	VAESENC     Z17, Z2, Z2
+	VAESENC     Z17, Z3, Z3
+	VAESENC     Z18, Z0, Z0
+	VAESENC     Z18, Z1, Z1
+	VAESENC     Z18, Z2, Z2
+	VAESENC     Z18, Z3, Z3
+	VAESENC     Z19, Z0, Z0
+	VAESENC     Z19, Z1, Z1
+	VAESENC     Z19, Z2, Z2
+	VAESENC     Z19, Z3, Z3
+	VAESENC     Z20, Z0, Z0
+	VAESENC     Z20, Z1, Z1
+	VAESENC     Z20, Z2, Z2
+	VAESENC     Z20, Z3, Z3
+	VAESENC     Z21, Z0, Z0
+	VAESENC     Z21, Z1, Z1
+	VAESENC     Z21, Z2, Z2
+	VAESENC     Z21, Z3, Z3
+	VAESENC     Z22, Z0, Z0
+	VAESENC     Z22, Z1, Z1
+	VAESENC     Z22, Z2, Z2
+	VAESENC     Z22, Z3, Z3
+	VAESENC     Z23, Z0, Z0
+	VAESENC     Z23, Z1, Z1
+	VAESENC     Z23, Z2, Z2
+	VAESENC     Z23, Z3, Z3
+	VAESENC     Z24, Z0, Z0
+	VAESENC     Z24, Z1, Z1
+	VAESENC     Z24, Z2, Z2
+	VAESENC     Z24, Z3, Z3
+	VAESENC     Z25, Z0, Z0
+	VAESENC     Z25, Z1, Z1
+	VAESENC     Z25, Z2, Z2
+	VAESENC     Z25, Z3, Z3
+	VAESENCLAST Z26, Z0, Z0
+	VAESENCLAST Z26, Z1, Z1
+	VAESENCLAST Z26, Z2, Z2
+	VAESENCLAST Z26, Z3, Z3
+	VPXORQ      (AX), Z0, Z0
+	VMOVUPS     Z0, (AX)
+	VPXORQ      64(AX), Z1, Z1
+	VMOVUPS     Z1, 64(AX)
+	VPXORQ      128(AX), Z2, Z2
+	VMOVUPS     Z2, 128(AX)
+	VPXORQ      192(AX), Z3, Z3
+	VMOVUPS     Z3, 192(AX)
+	ADDQ        $0x00000100, AX
+
+test:
+	CMPQ AX, CX
+	JB   turn
+	VZEROUPPER
+	RET
+
+DATA xorStreamWideReverse<>+0(SB)/8, $0x08090a0b0c0d0e0f
+DATA xorStreamWideReverse<>+8(SB)/8, $0x0001020304050607
+GLOBL xorStreamWideReverse<>(SB), RODATA|NOPTR, $16
+
+DATA xorStreamWideSteps<>+0(SB)/8, $0x0000000000000004
+DATA xorStreamWideSteps<>+8(SB)/8, $0x0000000000000000
+DATA xorStreamWideSteps<>+16(SB)/8, $0x0000000000000000
+DATA xorStreamWideSteps<>+24(SB)/8, $0x0000000000000000
+DATA xorStreamWideSteps<>+32(SB)/8, $0x0000000000000001
+DATA xorStreamWideSteps<>+40(SB)/8, $0x0000000000000000
+DATA xorStreamWideSteps<>+48(SB)/8, $0x0000000000000002
+DATA xorStreamWideSteps<>+56(SB)/8, $0x0000000000000000
+DATA xorStreamWideSteps<>+64(SB)/8, $0x0000000000000003
+DATA xorStreamWideSteps<>+72(SB)/8, $0x0000000000000000
+GLOBL xorStreamWideSteps<>(SB), RODATA|NOPTR, $80
+
+// func gatherOne(dst []uint64, src []uint64, table *uint64, picks []uint64, mask uint32)
+// Requires: AVX, MMX+
+TEXT ·gatherOne(SB), NOSPLIT, $0-84
 	MOVQ    dst_base+0(FP), AX
-	MOVQ    table+24(FP), CX
-	MOVQ    picks_base+32(FP), DX
-	MOVL    mask+56(FP), BX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    table+48(FP), DX
+	MOVQ    picks_base+56(FP), BX
+	MOVL    mask+80(FP), SI
 	VMOVUPS gatherOneKeep<>+0(SB), X8
-	MOVQ    dst_len+8(FP), SI
-	LEAQ    (AX)(SI*8), SI
+	MOVQ    dst_len+8(FP), DI
+	LEAQ    (AX)(DI*8), DI
 	JMP     test
 
 turn:
-	VANDPS  (AX), X8, X0
-	MOVL    (DX), DI
-	ANDL    BX, DI
-	VXORPS  (CX)(DI*1), X0, X0
-	MOVL    4(DX), DI
-	ANDL    BX, DI
-	VXORPS  (CX)(DI*1), X0, X0
-	MOVL    8(DX), DI
-	ANDL    BX, DI
-	VXORPS  (CX)(DI*1), X0, X0
-	MOVL    12(DX), DI
-	ANDL    BX, DI
-	VXORPS  (CX)(DI*1), X0, X0
-	MOVL    16(DX), DI
-	ANDL    BX, DI
-	VXORPS  (CX)(DI*1), X0, X0
-	MOVL    20(DX), DI
-	ANDL    BX, DI
-	VXORPS  (CX)(DI*1), X0, X0
-	MOVL    24(DX), DI
-	ANDL    BX, DI
-	VXORPS  (CX)(DI*1), X0, X0
-	MOVL    28(DX), DI
-	ANDL    BX, DI
-	VXORPS  (CX)(DI*1), X0, X0
-	MOVL    32(DX), DI
-	ANDL    BX, DI
-	VXORPS  (CX)(DI*1), X0, X0
-	MOVL    36(DX), DI
-	ANDL    BX, DI
-	VXORPS  (CX)(DI*1), X0, X0
-	VMOVUPS X0, (AX)
-	ADDQ    $0x00000010, AX
-	ADDQ    $0x00000028, DX
+	VANDPS   (CX), X8, X0
+	MOVL     (BX), R8
+	ANDL     SI, R8
+	VXORPS   (DX)(R8*1), X0, X0
+	MOVL     4(BX), R8
+	ANDL     SI, R8
+	VXORPS   (DX)(R8*1), X0, X0
+	MOVL     8(BX), R8
+	ANDL     SI, R8
+	VXORPS   (DX)(R8*1), X0, X0
+	MOVL     12(BX), R8
+	ANDL     SI, R8
+	VXORPS   (DX)(R8*1), X0, X0
+	MOVL     16(BX), R8
+	ANDL     SI, R8
+	VXORPS   (DX)(R8*1), X0, X0
+	MOVL     20(BX), R8
+	ANDL     SI, R8
+	VXORPS   (DX)(R8*1), X0, X0
+	MOVL     24(BX), R8
+	ANDL     SI, R8
+	VXORPS   (DX)(R8*1), X0, X0
+	MOVL     28(BX), R8
+	ANDL     SI, R8
+	VXORPS   (DX)(R8*1), X0, X0
+	MOVL     32(BX), R8
+	ANDL     SI, R8
+	VXORPS   (DX)(R8*1), X0, X0
+	MOVL     36(BX), R8
+	ANDL     SI, R8
+	VXORPS   (DX)(R8*1), X0, X0
+	VMOVNTPS X0, (AX)
+	ADDQ     $0x00000010, AX
+	ADDQ     $0x00000010, CX
+	ADDQ     $0x00000028, BX
 
 test:
-	CMPQ AX, SI
+	CMPQ AX, DI
 	JB   turn
 	VZEROUPPER
+	SFENCE
 	RET
 
 DATA gatherOneKeep<>+0(SB)/8, $0xfffffffffffffffe
@@ -3877,100 +4234,103 @@ DATA gatherOneKeep<>+48(SB)/8, $0xfffffffffffffffe
 DATA gatherOneKeep<>+56(SB)/8, $0xffffffffffffffff
 GLOBL gatherOneKeep<>(SB), RODATA|NOPTR, $64
 
-// func gatherFourNarrow(dst []uint64, table *uint64, picks []uint64, mask uint32)
+// func gatherFourNarrow(dst []uint64, src []uint64, table *uint64, picks []uint64, mask uint32)
 // Requires: AVX, MMX+
-TEXT ·gatherFourNarrow(SB), NOSPLIT, $0-60
+TEXT ·gatherFourNarrow(SB), NOSPLIT, $0-84
 	MOVQ    dst_base+0(FP), AX
-	MOVQ    table+24(FP), CX
-	MOVQ    picks_base+32(FP), DX
-	MOVL    mask+56(FP), BX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    table+48(FP), DX
+	MOVQ    picks_base+56(FP), BX
+	MOVL    mask+80(FP), SI
 	VMOVUPS gatherFourNarrowKeep<>+0(SB), Y8
-	MOVQ    dst_len+8(FP), SI
-	LEAQ    (AX)(SI*8), SI
+	MOVQ    dst_len+8(FP), DI
+	LEAQ    (AX)(DI*8), DI
 	JMP     test
 
 turn:
-	VANDPS     (AX), Y8, Y0
-	VANDPS     32(AX), Y8, Y1
-	MOVL       640(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       (DX), DI
-	ANDL       BX, DI
-	VXORPS     (CX)(DI*1), Y0, Y0
-	VXORPS     32(CX)(DI*1), Y1, Y1
-	MOVL       644(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       4(DX), DI
-	ANDL       BX, DI
-	VXORPS     (CX)(DI*1), Y0, Y0
-	VXORPS     32(CX)(DI*1), Y1, Y1
-	MOVL       648(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       8(DX), DI
-	ANDL       BX, DI
-	VXORPS     (CX)(DI*1), Y0, Y0
-	VXORPS     32(CX)(DI*1), Y1, Y1
-	MOVL       652(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       12(DX), DI
-	ANDL       BX, DI
-	VXORPS     (CX)(DI*1), Y0, Y0
-	VXORPS     32(CX)(DI*1), Y1, Y1
-	MOVL       656(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       16(DX), DI
-	ANDL       BX, DI
-	VXORPS     (CX)(DI*1), Y0, Y0
-	VXORPS     32(CX)(DI*1), Y1, Y1
-	MOVL       660(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       20(DX), DI
-	ANDL       BX, DI
-	VXORPS     (CX)(DI*1), Y0, Y0
-	VXORPS     32(CX)(DI*1), Y1, Y1
-	MOVL       664(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       24(DX), DI
-	ANDL       BX, DI
-	VXORPS     (CX)(DI*1), Y0, Y0
-	VXORPS     32(CX)(DI*1), Y1, Y1
-	MOVL       668(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       28(DX), DI
-	ANDL       BX, DI
-	VXORPS     (CX)(DI*1), Y0, Y0
-	VXORPS     32(CX)(DI*1), Y1, Y1
-	MOVL       672(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       32(DX), DI
-	ANDL       BX, DI
-	VXORPS     (CX)(DI*1), Y0, Y0
-	VXORPS     32(CX)(DI*1), Y1, Y1
-	MOVL       676(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       36(DX), DI
-	ANDL       BX, DI
-	VXORPS     (CX)(DI*1), Y0, Y0
-	VXORPS     32(CX)(DI*1), Y1, Y1
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 32(AX)
+	VANDPS     (CX), Y8, Y0
+	VANDPS     32(CX), Y8, Y1
+	MOVL       640(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       (BX), R8
+	ANDL       SI, R8
+	VXORPS     (DX)(R8*1), Y0, Y0
+	VXORPS     32(DX)(R8*1), Y1, Y1
+	MOVL       644(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       4(BX), R8
+	ANDL       SI, R8
+	VXORPS     (DX)(R8*1), Y0, Y0
+	VXORPS     32(DX)(R8*1), Y1, Y1
+	MOVL       648(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       8(BX), R8
+	ANDL       SI, R8
+	VXORPS     (DX)(R8*1), Y0, Y0
+	VXORPS     32(DX)(R8*1), Y1, Y1
+	MOVL       652(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       12(BX), R8
+	ANDL       SI, R8
+	VXORPS     (DX)(R8*1), Y0, Y0
+	VXORPS     32(DX)(R8*1), Y1, Y1
+	MOVL       656(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       16(BX), R8
+	ANDL       SI, R8
+	VXORPS     (DX)(R8*1), Y0, Y0
+	VXORPS     32(DX)(R8*1), Y1, Y1
+	MOVL       660(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       20(BX), R8
+	ANDL       SI, R8
+	VXORPS     (DX)(R8*1), Y0, Y0
+	VXORPS     32(DX)(R8*1), Y1, Y1
+	MOVL       664(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       24(BX), R8
+	ANDL       SI, R8
+	VXORPS     (DX)(R8*1), Y0, Y0
+	VXORPS     32(DX)(R8*1), Y1, Y1
+	MOVL       668(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       28(BX), R8
+	ANDL       SI, R8
+	VXORPS     (DX)(R8*1), Y0, Y0
+	VXORPS     32(DX)(R8*1), Y1, Y1
+	MOVL       672(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       32(BX), R8
+	ANDL       SI, R8
+	VXORPS     (DX)(R8*1), Y0, Y0
+	VXORPS     32(DX)(R8*1), Y1, Y1
+	MOVL       676(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       36(BX), R8
+	ANDL       SI, R8
+	VXORPS     (DX)(R8*1), Y0, Y0
+	VXORPS     32(DX)(R8*1), Y1, Y1
+	VMOVNTPS   Y0, (AX)
+	VMOVNTPS   Y1, 32(AX)
 	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000028, DX
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000028, BX
 
 test:
-	CMPQ AX, SI
+	CMPQ AX, DI
 	JB   turn
 	VZEROUPPER
+	SFENCE
 	RET
 
 DATA gatherFourNarrowKeep<>+0(SB)/8, $0xfffffffffffffffe
@@ -3983,88 +4343,91 @@ DATA gatherFourNarrowKeep<>+48(SB)/8, $0xfffffffffffffffe
 DATA gatherFourNarrowKeep<>+56(SB)/8, $0xffffffffffffffff
 GLOBL gatherFourNarrowKeep<>(SB), RODATA|NOPTR, $64
 
-// func gatherFourWide(dst []uint64, table *uint64, picks []uint64, mask uint32)
+// func gatherFourWide(dst []uint64, src []uint64, table *uint64, picks []uint64, mask uint32)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·gatherFourWide(SB), NOSPLIT, $0-60
+TEXT ·gatherFourWide(SB), NOSPLIT, $0-84
 	MOVQ    dst_base+0(FP), AX
-	MOVQ    table+24(FP), CX
-	MOVQ    picks_base+32(FP), DX
-	MOVL    mask+56(FP), BX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    table+48(FP), DX
+	MOVQ    picks_base+56(FP), BX
+	MOVL    mask+80(FP), SI
 	VMOVUPS gatherFourWideKeep<>+0(SB), Z8
-	MOVQ    dst_len+8(FP), SI
-	LEAQ    (AX)(SI*8), SI
+	MOVQ    dst_len+8(FP), DI
+	LEAQ    (AX)(DI*8), DI
 	JMP     test
 
 turn:
-	VANDPS     (AX), Z8, Z0
-	MOVL       640(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       (DX), DI
-	ANDL       BX, DI
-	VPXORQ     (CX)(DI*1), Z0, Z0
-	MOVL       644(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       4(DX), DI
-	ANDL       BX, DI
-	VPXORQ     (CX)(DI*1), Z0, Z0
-	MOVL       648(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       8(DX), DI
-	ANDL       BX, DI
-	VPXORQ     (CX)(DI*1), Z0, Z0
-	MOVL       652(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       12(DX), DI
-	ANDL       BX, DI
-	VPXORQ     (CX)(DI*1), Z0, Z0
-	MOVL       656(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       16(DX), DI
-	ANDL       BX, DI
-	VPXORQ     (CX)(DI*1), Z0, Z0
-	MOVL       660(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       20(DX), DI
-	ANDL       BX, DI
-	VPXORQ     (CX)(DI*1), Z0, Z0
-	MOVL       664(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       24(DX), DI
-	ANDL       BX, DI
-	VPXORQ     (CX)(DI*1), Z0, Z0
-	MOVL       668(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       28(DX), DI
-	ANDL       BX, DI
-	VPXORQ     (CX)(DI*1), Z0, Z0
-	MOVL       672(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       32(DX), DI
-	ANDL       BX, DI
-	VPXORQ     (CX)(DI*1), Z0, Z0
-	MOVL       676(DX), DI
-	ANDL       BX, DI
-	PREFETCHT0 (CX)(DI*1)
-	MOVL       36(DX), DI
-	ANDL       BX, DI
-	VPXORQ     (CX)(DI*1), Z0, Z0
-	VMOVUPS    Z0, (AX)
+	VANDPS     (CX), Z8, Z0
+	MOVL       640(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       (BX), R8
+	ANDL       SI, R8
+	VPXORQ     (DX)(R8*1), Z0, Z0
+	MOVL       644(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       4(BX), R8
+	ANDL       SI, R8
+	VPXORQ     (DX)(R8*1), Z0, Z0
+	MOVL       648(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       8(BX), R8
+	ANDL       SI, R8
+	VPXORQ     (DX)(R8*1), Z0, Z0
+	MOVL       652(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       12(BX), R8
+	ANDL       SI, R8
+	VPXORQ     (DX)(R8*1), Z0, Z0
+	MOVL       656(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       16(BX), R8
+	ANDL       SI, R8
+	VPXORQ     (DX)(R8*1), Z0, Z0
+	MOVL       660(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       20(BX), R8
+	ANDL       SI, R8
+	VPXORQ     (DX)(R8*1), Z0, Z0
+	MOVL       664(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       24(BX), R8
+	ANDL       SI, R8
+	VPXORQ     (DX)(R8*1), Z0, Z0
+	MOVL       668(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       28(BX), R8
+	ANDL       SI, R8
+	VPXORQ     (DX)(R8*1), Z0, Z0
+	MOVL       672(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       32(BX), R8
+	ANDL       SI, R8
+	VPXORQ     (DX)(R8*1), Z0, Z0
+	MOVL       676(BX), R8
+	ANDL       SI, R8
+	PREFETCHT0 (DX)(R8*1)
+	MOVL       36(BX), R8
+	ANDL       SI, R8
+	VPXORQ     (DX)(R8*1), Z0, Z0
+	VMOVNTPS   Z0, (AX)
 	ADDQ       $0x00000040, AX
-	ADDQ       $0x00000028, DX
+	ADDQ       $0x00000040, CX
+	ADDQ       $0x00000028, BX
 
 test:
-	CMPQ AX, SI
+	CMPQ AX, DI
 	JB   turn
 	VZEROUPPER
+	SFENCE
 	RET
 
 DATA gatherFourWideKeep<>+0(SB)/8, $0xfffffffffffffffe

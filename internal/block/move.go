@@ -3,6 +3,7 @@ package block
 import (
 	"math/bits"
 	"runtime"
+	"unsafe"
 )
 
 const (
@@ -10,17 +11,22 @@ const (
 	Picks = 10
 	// Lookahead is the number of outputs by which Gather's prefetching runs ahead.
 	Lookahead = 16
+
+	cacheLine = 64
 )
 
-// Gather clears the lowest bit of every block of dst, and then XORs Picks
-// entries of table into each entry of dst. An entry is lanes blocks (1 or 4),
+// Gather sets each entry of dst to that of src, less its blocks' lowest bits,
+// XOR Picks entries of table. An entry is lanes blocks (1 or 4),
 // and the table holds a power of two of them. picks holds Picks little-endian
 // 32-bit numbers for each entry of dst and for Lookahead more; number p selects
 // the entry that holds byte p of the table, modulo the table's size.
-func Gather(dst, table, picks []Block, lanes int) {
+//
+// dst must start on a cache line. It is written past the cache, which is left to the table.
+func Gather(dst, src, table, picks []Block, lanes int) {
 	mustFit((lanes == 1 || lanes == 4) && len(dst)%Group == 0 && 4*len(picks) >= (len(dst)/lanes+Lookahead)*Picks &&
 		bits.OnesCount(uint(len(table))) == 1 && lanes <= len(table) && len(table) <= 1<<28)
-	best.gather(dst, table, picks, lanes)
+	mustFit(len(src) == len(dst) && uintptr(unsafe.Pointer(unsafe.SliceData(dst)))%cacheLine == 0)
+	best.gather(dst, src, table, picks, lanes)
 }
 
 // Warm brings a table into the cache in order, which is much faster than Gather's misses would.
@@ -44,10 +50,10 @@ func Half(dst []uint64, src []Block, j int) {
 	best.half(dst, src, j)
 }
 
-func gatherPortable(dst, table, picks []Block, lanes int) {
+func gatherPortable(dst, src, table, picks []Block, lanes int) {
 	pairs, mask := Words(picks), uint64(len(table)-lanes)
 	for i := range dst {
-		sum, lane := Block{dst[i][0] &^ 1, dst[i][1]}, uint64(i%lanes)
+		sum, lane := Block{src[i][0] &^ 1, src[i][1]}, uint64(i%lanes)
 		for _, pair := range pairs[i/lanes*Picks/2:][:Picks/2] {
 			sum = sum.Xor(table[pair>>4&mask+lane]).Xor(table[pair>>36&mask+lane])
 		}

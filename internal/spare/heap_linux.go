@@ -1,15 +1,6 @@
 package spare
 
-import (
-	"runtime"
+import "golang.org/x/sys/unix"
 
-	"golang.org/x/sys/unix"
-)
-
-// PreferHugePages asks the kernel to back the next bytes of the heap with huge pages. Where
-// the kernel grants them only on request, faults on small pages take a sixth of a short run.
-// It touches none of the memory, which the collector takes back with the advice still in place.
-func PreferHugePages(bytes int) {
-	_ = unix.Madvise(make([]byte, bytes), unix.MADV_HUGEPAGE) // only a hint
-	runtime.GC()
-}
+// AdviseHugePages asks the kernel to back memory with huge pages. It is only a hint.
+func AdviseHugePages(memory []byte) { _ = unix.Madvise(memory, unix.MADV_HUGEPAGE) }

@@ -2,5 +2,5 @@
 
 package spare
 
-// PreferHugePages has an effect on Linux only.
-func PreferHugePages(int) {}
+// AdviseHugePages has an effect on Linux only.
+func AdviseHugePages([]byte) {}

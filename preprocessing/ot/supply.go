@@ -36,11 +36,13 @@ type supply struct {
 
 	cipher block.Cipher
 	picks  []block.Block
+	leaves []block.Block // one forest, which stays in the cache while it grows
 }
 
 func newSupply(ch Channel, public prg.Seed, base []block.Block, t trees) *supply {
 	s := &supply{ch: ch, trees: t, keys: public.Derive("ferret").Stream()}
 	s.picks = make([]block.Block, gatherBlocks+roundUp(block.Lookahead*block.Picks/4, block.Group))
+	s.leaves = make([]block.Block, steadySet().forest())
 	s.begin(firstSet(), base, nil)
 	return s
 }
@@ -88,8 +90,8 @@ func (s *supply) extend(out []block.Block) error {
 		block.Warm(s.secret())
 		for ; len(out) > 0; out, sums, s.paths = out[size:], sums[nodes:], s.paths[nodes:] {
 			rekey(&s.cipher, s.keys)
-			s.trees.grow(&s.cipher, out[:size], s.paths[:nodes], sums[:nodes])
-			s.encode(out[:size])
+			s.trees.grow(&s.cipher, s.leaves[:size], s.paths[:nodes], sums[:nodes])
+			s.encode(out[:size], s.leaves[:size])
 			s.trees.markNoise(out[:size], s.paths[:nodes])
 		}
 	})
@@ -97,13 +99,13 @@ func (s *supply) extend(out []block.Block) error {
 
 func (s *supply) secret() []block.Block { return s.base[:s.set.lanes*s.set.secret] }
 
-// encode adds to each leaf the secret's entries that a fresh matrix column picks.
-func (s *supply) encode(leaves []block.Block) {
+// encode fills out with each leaf plus the secret's entries that a fresh matrix column picks.
+func (s *supply) encode(out, leaves []block.Block) {
 	rekey(&s.cipher, s.keys)
 	secret, step := s.secret(), s.set.lanes*gatherSize
 	for i := range len(leaves) / step {
 		s.cipher.Count(s.picks, uint64(i*gatherBlocks))
-		block.Gather(leaves[i*step:][:step], secret, s.picks, s.set.lanes)
+		block.Gather(out[i*step:][:step], leaves[i*step:][:step], secret, s.picks, s.set.lanes)
 	}
 }
 

@@ -93,14 +93,22 @@ func (t tier) encrypt() {
 	}, cursor{dst, groupBytes}, cursor{src, groupBytes})
 }
 
+// loadAhead starts a hash. Its input comes from memory a piece at a time, so it fetches the next 8 KiB piece meanwhile.
+func (t tier) loadAhead(src Mem, offset reg.Register) stage {
+	return func(at int, state reg.Register) {
+		if at%64 == 0 {
+			PREFETCHT1(src.Offset(at + 8<<10))
+		}
+		t.xor(src.Offset(at), offset, state)
+	}
+}
+
 func (t tier) hash() {
 	group := t.begin("hash", "dst []uint64, stride int, src []uint64, offset *uint64")
 	dst, src, offset := slice("dst"), slice("src"), t.broadcast(pointer("offset"), 12)
 	stride := Load(Param("stride"), GP64())
 	loop("src", func() {
-		group(func(at int, state reg.Register) {
-			t.xor(src.Offset(at), offset, state)
-		}, func(at int, state reg.Register) {
+		group(t.loadAhead(src, offset), func(at int, state reg.Register) {
 			t.xor(src.Offset(at), offset, t.reg(10))
 			t.xor(t.reg(10), state, state)
 			for i := range t.size / 16 {
@@ -123,17 +131,21 @@ func (t tier) hashApart() {
 	group := t.begin("hashApart", "low, high, src []uint64, offset *uint64")
 	low, high, src, offset := slice("low"), slice("high"), slice("src"), t.broadcast(pointer("offset"), 12)
 	var previous reg.Register
+	if t == wide {
+		VMOVUPS(constant("evensThenOdds", 0, 2, 4, 6, 1, 3, 5, 7), t.reg(13))
+	}
 	store := func(unpack func(...Op), state reg.Register, to Mem) {
 		unpack(state, previous, t.reg(10))
-		if t == paired {
+		switch t {
+		case paired:
 			VPERMQ(U8(0b11_01_10_00), t.reg(10), t.reg(10))
+		case wide:
+			VPERMQ(t.reg(10), t.reg(13), t.reg(10))
 		}
 		VMOVUPS(t.reg(10), to)
 	}
 	loop("src", func() {
-		group(func(at int, state reg.Register) {
-			t.xor(src.Offset(at), offset, state)
-		}, func(at int, state reg.Register) {
+		group(t.loadAhead(src, offset), func(at int, state reg.Register) {
 			t.xor(src.Offset(at), offset, t.reg(10))
 			t.xor(t.reg(10), state, state)
 			if at/t.size%2 == 1 {

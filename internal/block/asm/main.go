@@ -19,8 +19,6 @@ func main() {
 		t.hash()
 		t.count()
 		t.branch()
-	}
-	for _, t := range []tier{narrow, paired} {
 		t.hashApart()
 		t.keystream("fillStream", false)
 		t.keystream("xorStream", true)
@@ -74,6 +72,12 @@ type cursor struct {
 
 // loop runs body until the first cursor has passed the named slice, and returns from the function.
 func loop(name string, body func(), cursors ...cursor) {
+	repeat(name, body, cursors...)
+	RET()
+}
+
+// repeat is loop without the return.
+func repeat(name string, body func(), cursors ...cursor) {
 	end := Load(Param(name).Len(), GP64())
 	LEAQ(cursors[0].Idx(end, 8), end)
 	JMP(LabelRef("test"))
@@ -86,7 +90,6 @@ func loop(name string, body func(), cursors ...cursor) {
 	CMPQ(cursors[0].Base, end)
 	JB(LabelRef("turn"))
 	VZEROUPPER()
-	RET()
 }
 
 func signature(parameters string) string {

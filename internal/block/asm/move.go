@@ -11,8 +11,8 @@ const picksPerEntry, lookahead = 10, 16
 
 // gather works on entries of the given number of registers, of size bytes each.
 func gather(name string, size, registers int) {
-	function(name, "func(dst []uint64, table *uint64, picks []uint64, mask uint32)")
-	dst, table, picks := slice("dst"), pointer("table"), slice("picks")
+	function(name, "func(dst, src []uint64, table *uint64, picks []uint64, mask uint32)")
+	dst, src, table, picks := slice("dst"), slice("src"), pointer("table"), slice("picks")
 	mask, keep := Load(Param("mask"), GP32()), vector(8, size)
 	entry := func(pick int) Mem {
 		at := GP64()
@@ -22,9 +22,9 @@ func gather(name string, size, registers int) {
 	}
 	const even, all = 1<<64 - 2, 1<<64 - 1
 	VMOVUPS(constant(name+"Keep", even, all, even, all, even, all, even, all), keep)
-	loop("dst", func() {
+	repeat("dst", func() {
 		for r := range registers {
-			VANDPS(dst.Offset(r*size), keep, vector(r, size))
+			VANDPS(src.Offset(r*size), keep, vector(r, size))
 		}
 		for p := range picksPerEntry {
 			if size > 16 { // a table of one lane is small, and faster without
@@ -36,9 +36,11 @@ func gather(name string, size, registers int) {
 			}
 		}
 		for r := range registers {
-			VMOVUPS(vector(r, size), dst.Offset(r*size))
+			VMOVNTPS(vector(r, size), dst.Offset(r*size))
 		}
-	}, cursor{dst, registers * size}, cursor{picks, 4 * picksPerEntry})
+	}, cursor{dst, registers * size}, cursor{src, registers * size}, cursor{picks, 4 * picksPerEntry})
+	SFENCE() // the stores went past the cache, and the goroutine may move to another core
+	RET()
 }
 
 // halves returns a function that loads word "j" of eight blocks into Z0.
