@@ -7,6 +7,7 @@ import (
 
 	"github.com/pleach/pleach/internal/link"
 	"github.com/pleach/pleach/internal/metrics"
+	"github.com/pleach/pleach/internal/serve"
 )
 
 // Monitor follows a node over all its attempts, failed ones too. It holds names, sizes and
@@ -15,6 +16,7 @@ type Monitor struct {
 	mu     sync.Mutex
 	status Status   // its traffic and rounds leave out the live attempt
 	live   *session // connected, or nil
+	served *serve.Observer
 }
 
 // Status is a node's state so far.
@@ -27,6 +29,7 @@ type Status struct {
 	Sent, Received [link.Planes]int64
 	Opened         map[string]int // as in the summary
 	Disclosed      []Disclosure
+	Served         serve.Counts
 }
 
 // Disclosure is something that the protocol tells by design, apart from the values that it opens.
@@ -42,6 +45,9 @@ func (m *Monitor) Status() (status Status) {
 		status = *s
 		status.Opened, status.Disclosed = maps.Clone(s.Opened), slices.Clone(s.Disclosed)
 		status.add(m.live)
+		if m.served != nil {
+			status.Served = m.served.Counts()
+		}
 	})
 	return status
 }
@@ -85,6 +91,8 @@ func (m *Monitor) attempt() func() {
 func (m *Monitor) connected(live *session) {
 	m.update(func(s *Status) { s.Stage, m.live = "connected", live })
 }
+
+func (m *Monitor) serving(observer *serve.Observer) { m.update(func(*Status) { m.served = observer }) }
 
 func (m *Monitor) progress(stage string, done, total int) {
 	m.update(func(s *Status) {

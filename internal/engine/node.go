@@ -92,11 +92,15 @@ func (n *Node) do(ctx context.Context, c command) (_ *metrics.Summary, err error
 	log := cmp.Or(n.Log, slog.New(slog.DiscardHandler))
 	log.Info("trust model: " + trust(n.Job))
 	standby := &standby{own: c.name}
+	summary := new(metrics.Summary) // of the last attempt that connected
 	for attempt := 0; ; attempt++ {
 		s := &session{Node: n, roster: nodes, self: self, log: log, standby: standby, recorder: metrics.Recorder{Trace: trace}}
 		err := s.attempt(ctx, c)
+		if s.mesh != nil {
+			summary = new(s.summary)
+		}
 		if err == nil || standby.active() && ctx.Err() != nil { // serving ends no other way
-			return &s.summary, nil
+			return summary, nil
 		}
 		if _, ownInput := errors.AsType[refusal](err); ownInput || !standby.resume(s, err) && attempt >= n.Retries || ctx.Err() != nil {
 			return nil, err

@@ -40,7 +40,7 @@ type service struct {
 }
 
 // Serve scores on request, on the parties' main nodes, until ctx ends. It then returns the
-// summary of the last attempt. After losing a node it waits for that node to come back.
+// summary of the last connection. After losing a node it waits for that node to come back.
 func (n *Node) Serve(ctx context.Context, request Serving) (*metrics.Summary, error) {
 	v := &service{Serving: request, loaded: make(chan *serve.Server, 1)}
 	front, stopFront := context.WithCancel(ctx)
@@ -101,10 +101,11 @@ func (v *service) load(s *session) error {
 	if err != nil {
 		return err
 	}
-	rows := serve.NewRows(whole, v.Data.Options)
+	rows, observer := serve.NewRows(whole, v.Data.Options), serve.NewObserver(s.log)
+	s.Monitor.serving(observer)
 	if s.self.role == 1 {
-		v.gate, err = serve.OpenGate(rows, cmp.Or(v.Rate, serve.DefaultRate), cmp.Or(v.IDLog, v.Model+".ids.jsonl"))
-	} else if v.server, err = serve.Listen(v.HTTP, rows, half.ClassNames, s.log); err == nil {
+		v.gate, err = serve.OpenGate(rows, cmp.Or(v.Rate, serve.DefaultRate), cmp.Or(v.IDLog, v.Model+".ids.jsonl"), observer)
+	} else if v.server, err = serve.Listen(v.HTTP, rows, half.ClassNames, observer); err == nil {
 		if v.loaded <- v.server; v.Listening != nil {
 			v.Listening(v.server.URL)
 		}

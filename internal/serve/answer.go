@@ -22,36 +22,33 @@ const (
 	unknownThere = "the partner lacks this id"
 )
 
-func (s *Server) score(w http.ResponseWriter, r *http.Request) {
+func (s *Server) score(w http.ResponseWriter, r *http.Request) (status int) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 	if _, long := errors.AsType[*http.MaxBytesError](err); long {
-		refuse(w, http.StatusRequestEntityTooLarge, fmt.Errorf("a request may take at most %d bytes; split it", maxBodyBytes))
-		return
+		return refuse(w, http.StatusRequestEntityTooLarge, fmt.Errorf("a request may take at most %d bytes; split it", maxBodyBytes))
 	}
 	var applicants []applicant
 	var isList bool
 	if err == nil {
-		applicants, isList, err = parse(body, s.rows.options)
+		applicants, isList, err = s.rows.parse(body)
 	}
 	if errors.Is(err, errLongList) {
-		refuse(w, http.StatusRequestEntityTooLarge, err)
-		return
+		return refuse(w, http.StatusRequestEntityTooLarge, err)
 	} else if err != nil {
-		refuse(w, http.StatusBadRequest, err)
-		return
+		return refuse(w, http.StatusBadRequest, err)
 	}
 	answers, err := s.answers(r, applicants)
 	switch _, limited := errors.AsType[limitError](err); {
 	case limited:
-		refuse(w, http.StatusTooManyRequests, err)
+		return refuse(w, http.StatusTooManyRequests, err)
 	case err != nil:
-		refuse(w, http.StatusServiceUnavailable, err)
+		return refuse(w, http.StatusServiceUnavailable, err)
 	case isList:
-		respond(w, http.StatusOK, answers)
+		return respond(w, http.StatusOK, answers)
 	case answers[0].Error != "":
-		respond(w, http.StatusNotFound, answers[0])
+		return respond(w, http.StatusNotFound, answers[0])
 	default:
-		respond(w, http.StatusOK, answers[0])
+		return respond(w, http.StatusOK, answers[0])
 	}
 }
 
@@ -99,28 +96,29 @@ func (s *Server) answers(r *http.Request, applicants []applicant) ([]answer, err
 // number has the digits that predict writes.
 func number(score float64) json.Number { return json.Number(strconv.FormatFloat(score, 'g', 12, 64)) }
 
-func (s *Server) health(w http.ResponseWriter) {
+func (s *Server) health(w http.ResponseWriter) (status int) {
 	if up, _ := s.Queue.state(); up {
-		respond(w, http.StatusOK, map[string]string{"status": "ready"})
-	} else {
-		refuse(w, http.StatusServiceUnavailable, errDown)
+		return respond(w, http.StatusOK, map[string]string{"status": "ready"})
 	}
+	return refuse(w, http.StatusServiceUnavailable, errDown)
 }
 
-func refuse(w http.ResponseWriter, status int, cause error) {
-	switch status {
-	case http.StatusUnauthorized:
+func refuse(w http.ResponseWriter, status int, cause error) int {
+	switch limit, limited := errors.AsType[limitError](cause); {
+	case status == http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+	case status == http.StatusServiceUnavailable, limited && !limit.final():
 		w.Header().Set("Retry-After", "1")
 	}
-	respond(w, status, answer{Error: cause.Error()})
+	return respond(w, status, answer{Error: cause.Error()})
 }
 
-func respond[Body any](w http.ResponseWriter, status int, body Body) {
+// respond returns the status.
+func respond[Body any](w http.ResponseWriter, status int, body Body) int {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // the caller has gone
+	return status
 }

@@ -24,8 +24,11 @@ var errDown = errors.New("the partner or another node of the job is down, or doe
 // limitError is a request that the partner's rate limit refused.
 type limitError struct{ ids, rate int }
 
+// final reports a list that no waiting will let through.
+func (e limitError) final() bool { return e.ids > e.rate }
+
 func (e limitError) Error() string {
-	if e.ids > e.rate {
+	if e.final() {
 		return fmt.Sprintf("the partner allows %d ids a second, and this list has %d; send shorter lists", e.rate, e.ids)
 	}
 	return fmt.Sprintf("over the partner's limit of %d ids a second; try again in a second", e.rate)
@@ -44,16 +47,17 @@ type call struct {
 // Queue scores one batch at a time. A batch is the requests that came while the last one ran,
 // so a lone request waits for nothing.
 type Queue struct {
-	timeout time.Duration
-	calls   chan *call // unbuffered, so that a caller who gives up leaves nothing behind
+	observer *Observer
+	timeout  time.Duration
+	calls    chan *call // unbuffered, so that a caller who gives up leaves nothing behind
 
 	mu   sync.Mutex
 	down chan struct{} // closed while there is no service
 }
 
 // newQueue returns a queue that is down until Run.
-func newQueue(timeout time.Duration) *Queue {
-	q := &Queue{timeout: timeout, calls: make(chan *call), down: make(chan struct{})}
+func newQueue(timeout time.Duration, observer *Observer) *Queue {
+	q := &Queue{observer: observer, timeout: timeout, calls: make(chan *call), down: make(chan struct{})}
 	close(q.down)
 	return q
 }
@@ -172,10 +176,14 @@ func (q *Queue) ask(lane *link.Lane, batch []*call) (messages.Reply, error) {
 		query.Requests, ids = append(query.Requests, c.ids), ids+len(c.ids)
 	}
 	reply, err := watch(q, func() (messages.Reply, error) { return link.Ask[messages.Reply](lane, query, maxQueryIDs+64) })
-	if err == nil && len(reply.Outcomes) != ids {
-		err = link.Public("the partner's reply does not fit the query")
+	if err != nil {
+		return reply, err
 	}
-	return reply, err
+	if len(reply.Outcomes) != ids || slices.Max(reply.Outcomes) > messages.Limited {
+		return reply, link.Public("the partner's reply does not fit the query")
+	}
+	q.observer.replied(reply)
+	return reply, nil
 }
 
 // watch turns all callers away while a step is overdue. The step goes on, since the
@@ -184,12 +192,15 @@ func watch[T any](q *Queue, step func() (T, error)) (T, error) {
 	overdue := make(chan struct{})
 	timer := time.AfterFunc(q.timeout, func() {
 		q.setUp(false)
+		q.observer.log.Warn("an answer is overdue, so callers get 503 until it comes")
 		close(overdue)
 	})
 	result, err := step()
 	if !timer.Stop() {
 		<-overdue
-		q.setUp(err == nil)
+		if q.setUp(err == nil); err == nil {
+			q.observer.log.Info("the answer came, and serving goes on")
+		}
 	}
 	return result, err
 }

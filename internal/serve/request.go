@@ -27,8 +27,8 @@ type applicant struct {
 	values []float32       // nil unless the entry brings features
 }
 
-// parse reads a request: one entry, or a list of them. o is how the label holder's table was read.
-func parse(body []byte, o table.Options) (applicants []applicant, isList bool, err error) {
+// parse reads a request: one entry, or a list of them.
+func (r *Rows) parse(body []byte) (applicants []applicant, isList bool, err error) {
 	var whole json.RawMessage
 	if !utf8.Valid(body) {
 		return nil, false, errors.New("the request is not UTF-8")
@@ -43,7 +43,7 @@ func parse(body []byte, o table.Options) (applicants []applicant, isList bool, e
 		}
 	}
 	for i, entry := range entries {
-		a, err := parseEntry(entry.value, o)
+		a, err := r.parseEntry(entry.value)
 		if err != nil && isList {
 			err = fmt.Errorf("entry %d: %w", i+1, err)
 		}
@@ -55,7 +55,7 @@ func parse(body []byte, o table.Options) (applicants []applicant, isList bool, e
 	return applicants, isList, nil
 }
 
-func parseEntry(entry json.RawMessage, o table.Options) (a applicant, err error) {
+func (r *Rows) parseEntry(entry json.RawMessage) (a applicant, err error) {
 	fields, err := members(entry, 2)
 	if err != nil || entry[0] != '{' {
 		return a, errors.New(`expected an object with "id" and perhaps "features", and nothing else`)
@@ -66,11 +66,11 @@ func parseEntry(entry json.RawMessage, o table.Options) (a applicant, err error)
 			err = fmt.Errorf("%q is given twice", field.name)
 		case field.name == "id":
 			a.given = field.value
-			a.id, err = parseID(field.value, o.ID)
+			a.id, err = parseID(field.value, r.key)
 		case field.name != "features":
 			err = fmt.Errorf(`%.50q is unknown; an entry has "id" and perhaps "features"`, field.name)
 		case field.value[0] != 'n': // null is the same as none
-			a.values, err = parseFeatures(field.value, o)
+			a.values, err = r.parseFeatures(field.value)
 		}
 		if err != nil {
 			return a, err
@@ -114,10 +114,10 @@ func parseID(value json.RawMessage, columns []string) (string, error) {
 	return id, err
 }
 
-func parseFeatures(value json.RawMessage, o table.Options) ([]float32, error) {
+func (r *Rows) parseFeatures(value json.RawMessage) ([]float32, error) {
 	cells, err := members(value, table.MaxColumns)
 	if err != nil || value[0] != '{' {
-		return nil, fmt.Errorf(`"features" must be an object with a value for each of this party's %d features`, len(o.Features))
+		return nil, fmt.Errorf(`"features" must be an object with a value for each of this party's %d features`, len(r.columns))
 	}
 	fields := make([]table.Field, len(cells))
 	for i, cell := range cells {
@@ -128,7 +128,11 @@ func parseFeatures(value json.RawMessage, o table.Options) ([]float32, error) {
 		// A table reads true, false and null as JSON spells them.
 		fields[i] = table.Field{Name: cell.name, Text: text(cell.value), Number: first != '"'}
 	}
-	return table.ReadRow("features", fields, o)
+	values, err := r.reader.Read(fields)
+	if err != nil {
+		return nil, fmt.Errorf("features: %w", err)
+	}
+	return values, nil
 }
 
 // member is an element of a list, or a field of an object.

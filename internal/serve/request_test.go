@@ -23,7 +23,10 @@ var (
 	}}
 )
 
-func readRows(t *testing.T, text string, o table.Options) *Rows {
+// compositeTable shows no decimal mark, and no order of day and month.
+const compositeTable = "branch;id;Net Income;city;since\nn;1;5;7;2024-01-31\n"
+
+func readRows(t testing.TB, text string, o table.Options) *Rows {
 	path := filepath.Join(t.TempDir(), "table.csv")
 	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 	whole, err := table.Read(path, o)
@@ -38,6 +41,7 @@ func TestAnEntryReadsAsItsRowInAFile(t *testing.T) {
 		{"", `a|b;-1;$1,200.50;Bern;25/12/2023`, `"a\\|b|-1"`, `"$1,200.50"`, `"Bern"`, `"25/12/2023"`},
 		{"", `é;1;;NA;`, `["e\u0301", 1]`, `null`, `null`, `""`},
 		{"", `n;1;TRUE;true;?`, `"n|1"`, `true`, `true`, `"n/a"`},
+		{"", "n;1;82.223;7;03/04/2024\nn;2;0,5;7;25/12/2023", `"n|1"`, `"82.223"`, `7.0`, `"03/04/2024"`},
 		{",", `n;1;1,234;7;`, `"n|1"`, `1.234`, `"7"`, `null`},
 		{",", `n;1;1.234;7;`, `"n|1"`, `"1.234"`, `"7"`, `null`},
 	} {
@@ -45,7 +49,7 @@ func TestAnEntryReadsAsItsRowInAFile(t *testing.T) {
 		o.Decimal = c.decimal
 		rows := readRows(t, "branch;id;Net Income;city;since\n"+c.row+"\n", o)
 		body := fmt.Sprintf(`{"features": {"since": %s, "net_income": %s, "city": %s}, "id": %s}`, c.since, c.income, c.city, c.id)
-		got, isList, err := parse([]byte(body), o)
+		got, isList, err := rows.parse([]byte(body))
 		require.NoError(t, err, body)
 		want, found := rows.find(got[0].id)
 		require.True(t, found, body)
@@ -77,12 +81,15 @@ var faults = map[string]string{
 	`{"id": "a|1", "features": {"Net Income": "much", "city": 1, "since": null}}`:        `"much" is not a number`,
 	`{"id": "a|1", "features": {"Net Income": 1e99, "city": 1, "since": null}}`:          `not within`,
 	`{"id": "a|1", "features": {"Net Income": 1, "city": 1, "since": 20240101.5}}`:       `is not a date`,
+	`{"id": "a|1", "features": {"Net Income": "1.234", "city": 1, "since": null}}`:       `two ways`,
+	`{"id": "a|1", "features": {"Net Income": 1, "city": 1, "since": "13/03/2022"}}`:     `not written as the table's dates`,
 	`{"id": ["a", "` + strings.Repeat("9", table.MaxIDBytes+1) + `"], "features": null}`: "longer than the limit",
 }
 
 func TestAFaultIsNamed(t *testing.T) {
+	rows := readRows(t, compositeTable, composite)
 	for body, cause := range faults {
-		_, _, err := parse([]byte(body), composite)
+		_, _, err := rows.parse([]byte(body))
 		assert.ErrorContains(t, err, cause, body)
 	}
 }
@@ -93,16 +100,17 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add([]byte(` [{"id": 7, "features": {"x": "1,5"}}, {"id": "=\"007\""}]`))
 	f.Add([]byte(`{"id": ["a", 1], "features": {"Net Income": -2.5, "city": "Zürich", "since": "01/02/2024"}}`))
+	tables := []*Rows{readRows(f, "id,x\na,1\n", plain), readRows(f, compositeTable, composite)}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		for _, o := range []table.Options{plain, composite} {
-			applicants, isList, err := parse(body, o)
+		for _, rows := range tables {
+			applicants, isList, err := rows.parse(body)
 			if err != nil {
 				continue
 			}
 			require.True(t, len(applicants) == 1 || isList && len(applicants) <= maxList)
 			for _, a := range applicants {
 				require.True(t, json.Valid(a.given) && a.id != "" && len(a.id) <= maxKeyBytes)
-				require.True(t, a.values == nil || len(a.values) == len(o.Features))
+				require.True(t, a.values == nil || len(a.values) == len(rows.columns))
 				for _, value := range a.values {
 					require.False(t, math.IsInf(float64(value), 0))
 				}

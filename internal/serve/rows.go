@@ -15,14 +15,15 @@ import (
 
 // Rows is a party's table, by id.
 type Rows struct {
-	options table.Options
+	key     []string // its columns
+	reader  *table.RowReader
 	index   map[string]int32
 	columns [][]float32
 }
 
 // NewRows indexes a table that was read with these options, which name a key and a model's features.
 func NewRows(t *table.Table, options table.Options) *Rows {
-	r := &Rows{options: options, index: make(map[string]int32, t.Rows)}
+	r := &Rows{key: options.ID, reader: table.NewRowReader(t, options), index: make(map[string]int32, t.Rows)}
 	for row, id := range t.IDs {
 		r.index[id] = int32(row)
 	}

@@ -43,7 +43,7 @@ type Server struct {
 }
 
 // Listen binds the address. classes names each row's scores, or is nil if a row has one.
-func Listen(o Options, rows *Rows, classes []string, log *slog.Logger) (*Server, error) {
+func Listen(o Options, rows *Rows, classes []string, observer *Observer) (*Server, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
@@ -60,14 +60,14 @@ func Listen(o Options, rows *Rows, classes []string, log *slog.Logger) (*Server,
 		return nil, fmt.Errorf("%w; choose another address with --http", err)
 	}
 	s := &Server{
-		URL: "http://" + listener.Addr().String(), Queue: newQueue(cmp.Or(o.Timeout, DefaultTimeout)),
+		URL: "http://" + listener.Addr().String(), Queue: newQueue(cmp.Or(o.Timeout, DefaultTimeout), observer),
 		rows: rows, classes: classes, token: o.Token, listener: netutil.LimitListener(listener, maxConnections),
 	}
 	if secure != nil { // HTTP/1.1 only, so that the limit on connections is one on requests too
 		s.URL, s.listener = "https://"+listener.Addr().String(), tls.NewListener(s.listener, secure)
 	}
 	s.http = &http.Server{
-		Handler: s, MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
+		Handler: s, MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(observer.log.Handler(), slog.LevelDebug),
 		ReadHeaderTimeout: headerTime, ReadTimeout: readTime, WriteTimeout: answerTime, IdleTimeout: idleTime,
 	}
 	return s, nil
@@ -95,20 +95,28 @@ func (s *Server) Serve(ctx context.Context) error {
 
 // ServeHTTP implements http.Handler.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	began := time.Now()
+	if status := s.route(w, r); r.URL.Path == "/score" {
+		s.Queue.observer.responded(status, time.Since(began))
+	}
+}
+
+// route answers, and returns the status.
+func (s *Server) route(w http.ResponseWriter, r *http.Request) int {
 	status, err := s.guard(r)
 	method := map[string]string{"/score": http.MethodPost, "/health": http.MethodGet}[r.URL.Path]
 	switch {
 	case err != nil:
-		refuse(w, status, err)
+		return refuse(w, status, err)
 	case method == "":
-		refuse(w, http.StatusNotFound, errors.New("there is only POST /score and GET /health"))
-	case r.Method != method:
+		return refuse(w, http.StatusNotFound, errors.New("there is only POST /score and GET /health"))
+	case r.Method != method && (r.Method != http.MethodHead || method != http.MethodGet):
 		w.Header().Set("Allow", method)
-		refuse(w, http.StatusMethodNotAllowed, fmt.Errorf("%s takes %s", r.URL.Path, method))
+		return refuse(w, http.StatusMethodNotAllowed, fmt.Errorf("%s takes %s", r.URL.Path, method))
 	case method == http.MethodPost:
-		s.score(w, r)
+		return s.score(w, r)
 	default:
-		s.health(w)
+		return s.health(w)
 	}
 }
 

@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"bytes"
 	"context"
 	"crypto/x509"
 	"encoding/pem"
@@ -32,15 +33,18 @@ type pair struct {
 	*Server
 	gate    *Gate
 	log     string
+	said    bytes.Buffer // the label holder's own log
 	batches []int
 	thaw    chan struct{} // if set, the partner scores nothing until it is closed
 }
 
+func quiet() *Observer { return NewObserver(slog.New(slog.DiscardHandler)) }
+
 func newPair(t *testing.T, perSecond int) *pair {
 	p := &pair{log: filepath.Join(t.TempDir(), "ids")}
-	p.Server = &Server{Queue: newQueue(DefaultTimeout), rows: readRows(t, "id,x\na,1\n7,2\nmine,3\n", plain)}
+	p.Server = &Server{Queue: newQueue(DefaultTimeout, NewObserver(slog.New(slog.NewTextHandler(&p.said, nil)))), rows: readRows(t, "id,x\na,1\n7,2\nmine,3\n", plain)}
 	var err error
-	p.gate, err = OpenGate(readRows(t, "id,x\ntheirs,30\n7,20\na,10\n", plain), perSecond, p.log)
+	p.gate, err = OpenGate(readRows(t, "id,x\ntheirs,30\n7,20\na,10\n", plain), perSecond, p.log, quiet())
 	require.NoError(t, err)
 	t.Cleanup(func() { p.gate.Close() })
 	return p
@@ -137,9 +141,42 @@ func TestTheRateLimitTakesWholeRequests(t *testing.T) {
 		time.Sleep(time.Second)
 		p.expect(t, listOf(`{"id": "a"}`, 10), 200, "11")
 		assert.Equal(t, []int{1, 4, 4, 2}, p.batches)
+		counts := p.Queue.observer.Counts()
+		assert.Equal(t, map[int]int{200: 3, 429: 3}, counts.Responses)
+		assert.Equal(t, map[string]int{"known": 11, "unknown": 9, "limited": 14}, counts.IDs)
+		assert.Equal(t, counts.IDs, p.gate.observer.Counts().IDs)
+		assert.Equal(t, 1, strings.Count(p.said.String(), "rate limit"))
 
 		_, _, err := p.gate.admit(messages.Query{Requests: [][]string{make([]string, maxQueryIDs+1)}}, time.Now())
 		assert.ErrorContains(t, err, "too many ids")
+	})
+}
+
+func TestRefusedIDsGrowTheLogNoFasterThanTheRate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPair(t, 10)
+		p.connect(t)
+		for range 5 {
+			p.expect(t, listOf(`{"id": "a"}`, 100), 429, "send shorter lists")
+		}
+		require.NoError(t, p.gate.Close())
+		text, err := os.ReadFile(p.log)
+		require.NoError(t, err)
+		const start = `{"time":"2000-01-01T00:00:00.000Z",`
+		assert.Equal(t, strings.Repeat(start+`"id":"a","outcome":"limited"}`+"\n", 10)+
+			start+`"outcome":"limited","count":90}`+"\n"+start+`"outcome":"limited","count":400}`+"\n", string(text))
+	})
+}
+
+func TestOnlyUnknownIDsBringAWarning(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPair(t, DefaultRate)
+		p.connect(t)
+		p.expect(t, listOf(`{"id": "mine"}`, suspiciousIDs-1), 200, unknownThere)
+		assert.Empty(t, p.said.String())
+		p.expect(t, `{"id": "mine"}`, 404, unknownThere)
+		p.expect(t, `{"id": "mine"}`, 404, unknownThere)
+		assert.Equal(t, 1, strings.Count(p.said.String(), "--id"))
 	})
 }
 
@@ -176,6 +213,8 @@ func TestAnAbsentOrFrozenPartnerGets503(t *testing.T) {
 		close(p.thaw)
 		synctest.Wait()
 		p.expect(t, ``, 200, "ready", health)
+		p.expect(t, ``, 200, "", health, func(r *http.Request) { r.Method = http.MethodHead })
+		assert.Regexp(t, "(?s)overdue.*goes on", p.said.String())
 		p.expect(t, `{"id": 7}`, 200, "22")
 		cut()
 		p.expect(t, `{"id": 7}`, 503, "down")
@@ -231,7 +270,7 @@ func TestHTTPS(t *testing.T) {
 		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate.Certificate[0]}),
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})), 0o600))
 
-	s, err := Listen(Options{Address: "localhost:0", Token: token, Cert: path, Key: path}, newPair(t, 1).rows, nil, slog.New(slog.DiscardHandler))
+	s, err := Listen(Options{Address: "localhost:0", Token: token, Cert: path, Key: path}, newPair(t, 1).rows, nil, quiet())
 	require.NoError(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	stopped := make(chan error)

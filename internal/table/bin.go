@@ -41,17 +41,9 @@ func (c *Column) Encode(feature model.Feature) []float32 {
 	if c.Kind != model.Text {
 		return c.Values
 	}
-	index := make(map[string]int, len(feature.Categories))
-	for i, category := range feature.Categories {
-		index[category] = i
-	}
-	codes := make([]float32, len(c.Categories))
+	known, codes := newCategoryCodes(feature), make([]float32, len(c.Categories))
 	for i, category := range c.Categories {
-		code, named := index[category]
-		if !named {
-			code = len(feature.Categories)
-		}
-		codes[i] = float32(code)
+		codes[i] = known.of(category)
 	}
 	return recode(c.Values, codes)
 }

@@ -113,3 +113,9 @@ func TestScoringFindsColumnsByName(t *testing.T) {
 	_, err = parseBytes("id,day,net_pay\n1,2024-01-01,high\n", o)
 	require.ErrorContains(t, err, `line 2, column 3 ("net_pay"): "high" is not a number`)
 }
+
+func TestAWholeNumberFindsItsCategoryInAnySpelling(t *testing.T) {
+	feature := model.Feature{Name: "x", Kind: model.Text, Categories: []string{"-3", "0", "01000", "2.0", "5", "8"}, Pooled: []string{"05", "08.0"}}
+	column := mustParse(t, oneColumn(",", "1000|1000.0|2|-3.0|0.0|3|2.5|5|05|5.0"), Options{ID: keyed.ID, Features: []model.Feature{feature}}).Columns[0]
+	assert.Equal(t, []string{"01000", "01000", "2.0", "-3", "0", Rest, Rest, "5", Rest, Rest}, cells(column))
+}

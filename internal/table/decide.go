@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,6 +40,9 @@ func (r *reader) decide(b *builder) (c Column, again bool, err error) {
 		return c, false, r.errorAt(b.clash.at, b.index, "%s is not in %c, as earlier cells are; convert the column to one currency", quote(b.clash.text), b.currency)
 	}
 	b.convention, err = r.decimalMark(b)
+	if b.tallies[number][b.convention].count > 0 {
+		c.Decimal = marks[b.convention]
+	}
 	if doubt := b.tallies[number][unsure]; doubt.count > 0 && (b.convention == second || strings.Contains(doubt.text, ",")) {
 		c.Note = fmt.Sprintf("%s is read as %g", doubt.text, read([]byte(doubt.text)).values[b.convention])
 	} else if b.tallies[number][second].count > 0 {
@@ -163,6 +167,18 @@ func (r *reader) decimalMark(b *builder) (sense, error) {
 	values := read([]byte(doubt.text)).values
 	return first, r.errorAt(doubt.at, b.index, `%s may be %g or %g; say which mark is the decimal one with --decimal "." or --decimal ","`,
 		quote(doubt.text), values[0], values[1])
+}
+
+// marks spells the decimal mark of each sense that has one.
+var marks = [senses]string{first: ".", second: ","}
+
+// fileMark returns the decimal mark of a column that shows none itself, or "" if nothing tells.
+func (r *reader) fileMark() string {
+	mark := cmp.Or(r.options.Decimal, marks[r.shownElsewhere(number)])
+	if mark == "" && r.delimiter == ',' {
+		return "."
+	}
+	return mark
 }
 
 // dateOrder asks the user's option, the column, the other columns and training, in that order.

@@ -258,6 +258,7 @@ func (r *reader) finishColumns(t *Table, file *io.SectionReader) error {
 	if err != nil {
 		return err
 	}
+	t.Source.Decimal = r.fileMark()
 	for i, b := range r.builders {
 		switch b.use {
 		case asLabel:

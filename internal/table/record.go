@@ -1,7 +1,9 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/pleach/pleach/internal/model"
@@ -10,7 +12,7 @@ import (
 // Field is one named cell of a row that comes from no file.
 type Field struct {
 	Name, Text string
-	Number     bool // its decimal mark is the point, whatever Options.Decimal says
+	Number     bool // its decimal mark is the point, whatever the table's is
 }
 
 // Key returns the id that Read gives to a row with these cells in its key columns.
@@ -40,61 +42,89 @@ func SplitKey(id string) (cells []string) {
 	return append(cells, string(cell))
 }
 
-// ReadRow returns what Read and Encode make of a file of this one row, by o.Features.
-// Unlike a file, the row may hold nothing else. Errors start with name.
-func ReadRow(name string, fields []Field, o Options) ([]float32, error) {
+// RowReader reads lone rows as a loaded table's own were read. A cell alone shows too little of how it is
+// written, so it must follow its column in that table. It is safe for concurrent use.
+type RowReader struct {
+	features    []model.Feature
+	codes       []categoryCodes
+	conventions []sense // either, where the table shows none
+}
+
+// NewRowReader needs the options that t was read with, which name a model's features.
+func NewRowReader(t *Table, o Options) *RowReader {
+	r := &RowReader{features: o.Features}
+	for i, feature := range o.Features {
+		convention := pick(cmp.Or(t.Columns[i].Decimal, t.Source.Decimal), ".", ",")
+		if feature.Kind == model.Date {
+			convention = pick(cmp.Or(o.DateOrder, t.Columns[i].DateOrder, feature.DateOrder), "dmy", "mdy")
+		}
+		r.codes, r.conventions = append(r.codes, newCategoryCodes(feature)), append(r.conventions, convention)
+	}
+	return r
+}
+
+// Read returns a row's values by feature, as Encode gives them. The row may hold nothing else.
+func (r *RowReader) Read(fields []Field) ([]float32, error) {
 	names := make([][]byte, len(fields))
 	for i, field := range fields {
 		names[i] = []byte(field.Name)
 	}
-	r := &reader{path: name, options: Options{Features: o.Features, DateOrder: o.DateOrder}, stream: &stream{}}
 	h, err := newHeader(names)
-	if err == nil {
-		r.plan, err = planRow(h, o.Features)
-	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
-	for i, index := range r.features {
-		b := &builder{index: index, feature: &o.Features[i], forced: o.Features[i].Kind == model.Text}
-		if b.forced {
-			b.codes = map[string]int32{}
-		}
-		if err := b.add([]byte(fields[index].Text), 0); err != nil {
-			return nil, r.errorAt(0, index, "%w", err)
-		}
-		r.builders = append(r.builders, b)
+	indexes, err := pairNames(h, r.features)
+	if err != nil {
+		return nil, err
 	}
-	values := make([]float32, len(r.builders))
-	for i, b := range r.builders {
-		if r.options.Decimal = o.Decimal; fields[b.index].Number {
-			r.options.Decimal = "."
+	values := make([]float32, len(indexes))
+	for i, index := range indexes {
+		if values[i], err = r.value(i, fields[index]); err != nil {
+			return nil, fmt.Errorf("%s: %w", quote(fields[index].Name), err)
 		}
-		column, again, err := r.decide(b)
-		if again && err == nil {
-			b.restart()
-			err = b.add([]byte(fields[b.index].Text), 0)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if column.Values = b.values; column.Kind == model.Text {
-			b.finishText(&column)
-		}
-		values[i] = column.Values[0]
 	}
 	return values, nil
 }
 
-// planRow pairs names and features one to one.
-func planRow(h header, features []model.Feature) (*plan, error) {
-	p, wanted := &plan{header: h, label: -1}, make([]string, len(features))
-	var absent error
+func (r *RowReader) value(feature int, field Field) (float32, error) {
+	cell, kind, convention := trim([]byte(field.Text)), r.features[feature].Kind, r.conventions[feature]
+	if field.Number {
+		convention = first
+	}
+	wanted, plain := number, "a JSON number"
+	if kind == model.Date {
+		wanted, plain = date, "a date as 2024-01-31"
+	}
+	value, isTruth := truth(string(cell))
+	switch reading := read(cell); {
+	case reading.class == missing:
+		return float32(math.NaN()), nil
+	case kind == model.Text:
+		text, err := normal(cell)
+		return r.codes[feature].of(string(text)), err
+	case kind == model.Number && isTruth:
+		return value, nil
+	case kind == model.Number && reading.class == infinite:
+		return 0, fmt.Errorf("%s is not within ±3.4e38", quote(cell))
+	case reading.class != wanted:
+		return 0, fmt.Errorf("%s is not a %s, which the model was trained on here", quote(cell), kind)
+	case reading.sense == unsure && convention == either:
+		return 0, fmt.Errorf("%s can be read in two ways; send %s", quote(cell), plain)
+	case reading.sense < either && convention < either && reading.sense != convention:
+		return 0, fmt.Errorf("%s is not written as the table's %ss are; send %s", quote(cell), kind, plain)
+	default:
+		return float32(reading.values[min(convention, second)]), nil // without a convention, the two are equal
+	}
+}
+
+// pairNames returns the index of each feature's name, if names and features pair one to one.
+func pairNames(h header, features []model.Feature) (indexes []int, absent error) {
+	wanted := make([]string, len(features))
 	for i, feature := range features {
 		wanted[i] = feature.Name
 		switch index, err := h.find(feature.Name, ""); {
-		case err == nil && !slices.Contains(p.features, index):
-			p.features = append(p.features, index)
+		case err == nil && !slices.Contains(indexes, index):
+			indexes = append(indexes, index)
 		case err != nil && h.folded[fold(feature.Name)] != nil:
 			return nil, err // named twice
 		case absent == nil:
@@ -102,9 +132,9 @@ func planRow(h header, features []model.Feature) (*plan, error) {
 		}
 	}
 	for i, name := range h.names {
-		if !slices.Contains(p.features, i) {
+		if !slices.Contains(indexes, i) {
 			return nil, fmt.Errorf("%s is not among this party's features in the model, which are: %s", quote(name), list(wanted))
 		}
 	}
-	return p, absent
+	return indexes, absent
 }

@@ -74,6 +74,7 @@ type Source struct {
 	Classes []string // the labels read as 0, 1 and so on; nil for regression
 	Binary  bool     // the second class is the positive one
 	Weight  string
+	Decimal string   // the mark that an option, the columns or the separator show, if any
 	Notes   []string // lines and columns that were passed over
 }
 
@@ -84,6 +85,7 @@ type Column struct {
 	Values     []float32 // NaN is missing; for text, an index into Categories
 	Categories []string  // sorted; under Options.Features, the feature's own and then Rest
 	DateOrder  string    // see model.Feature
+	Decimal    string    // the mark of a column of numbers, where its own cells show it
 	Note       string    // how its cells are spelled, where that is not plain
 }
 

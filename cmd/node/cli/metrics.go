@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -33,7 +34,8 @@ func serveMetrics(address string, status func() engine.Status) (*http.Server, er
 // statusCollector reads the node's status at each scrape.
 type statusCollector func() engine.Status
 
-func (c statusCollector) Describe(out chan<- *prometheus.Desc) { prometheus.DescribeByCollect(c, out) }
+// Describe names none, which lets metrics appear later.
+func (statusCollector) Describe(chan<- *prometheus.Desc) {}
 
 func (c statusCollector) Collect(out chan<- prometheus.Metric) {
 	family := func(kind prometheus.ValueType, name, help string, labels ...string) func(int64, ...string) {
@@ -54,5 +56,17 @@ func (c statusCollector) Collect(out chan<- prometheus.Metric) {
 	for plane := range link.Plane(link.Planes) {
 		bytes(s.Sent[plane], plane.String(), "sent")
 		bytes(s.Received[plane], plane.String(), "received")
+	}
+	ids := family(counter, "ids_total", "Ids that a serving partner was asked about.", "outcome")
+	for outcome, count := range s.Served.IDs {
+		ids(int64(count), outcome)
+	}
+	responses := family(counter, "responses_total", "Responses to POST /score.", "status")
+	for status, count := range s.Served.Responses {
+		responses(int64(count), strconv.Itoa(status))
+	}
+	if len(s.Served.Responses) > 0 {
+		description := prometheus.NewDesc("pleach_response_seconds_total", "The time that those took.", nil, nil)
+		out <- prometheus.MustNewConstMetric(description, counter, s.Served.Time.Seconds())
 	}
 }

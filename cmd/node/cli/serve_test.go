@@ -95,6 +95,9 @@ func TestServeAsProcesses(t *testing.T) {
 		require.NoError(t, process.Signal(syscall.SIGTERM))
 		assert.NoError(t, process.Wait().Err)
 	}
+	summary, err := os.ReadFile(c.Path("partner.summary.json"))
+	require.NoError(t, err)
+	assert.Regexp(t, `"trees": ?8`, string(summary), "the partner was waiting for the label holder to come back")
 	log, err := os.ReadFile(c.Model(cluster.Partner) + ".ids.jsonl")
 	require.NoError(t, err)
 	assert.Contains(t, string(log), `"id":"stranger","outcome":"unknown"`)
