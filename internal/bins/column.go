@@ -32,7 +32,7 @@ func Categories(codes []uint16, count int, missing bool) Column {
 }
 
 // Numeric puts values into at most maxBin quantile bins, for maxBin in [2, 1024]. NaN means missing.
-// No bin is empty, all maxBin are used unless each distinct value has its own, and the order
+// No bin is empty, up to maxBin distinct values get one each, and the order
 // of the rows does not matter. A cut is the least value of the next bin. The last lies above
 // every finite value, and is +Inf only if the column reaches math.MaxFloat32.
 func Numeric(values []float32, maxBin int) Column {
@@ -46,9 +46,10 @@ func Numeric(values []float32, maxBin int) Column {
 	if len(keys) == 0 {
 		return column
 	}
+	rows := len(keys)
 	keys, counts := tally(keys)
 	var cuts []uint32
-	for _, start := range partition(nil, counts, 0, maxBin)[1:] {
+	for _, start := range binStarts(counts, rows, maxBin)[1:] {
 		cuts = append(cuts, keys[start])
 		column.Cuts = append(column.Cuts, fromKey(keys[start]))
 	}

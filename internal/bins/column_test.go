@@ -58,7 +58,11 @@ func TestNumericInvariants(t *testing.T) {
 				t.Fatalf("trial %d: %v is in bin %d of cuts %v", trial, value, c.Bins[i], c.Cuts)
 			}
 		}
-		if c.Count != min(maxBin, len(distinct)) || len(c.Cuts) != c.Count || slices.Contains(sizes(c), 0) {
+		fewest := min(maxBin, len(distinct))
+		if len(distinct) > maxBin { // XGBoost's cuts can run out of values
+			fewest = 2
+		}
+		if c.Count < fewest || c.Count > maxBin || len(c.Cuts) != c.Count || slices.Contains(sizes(c), 0) {
 			t.Fatalf("trial %d: %d values and max_bin %d gave bins of %v", trial, len(distinct), maxBin, sizes(c))
 		}
 		if c.Missing != slices.Contains(c.Bins, uint16(c.Count)) {
@@ -95,6 +99,17 @@ func TestNumericSharesRowsEvenly(t *testing.T) {
 		if got := sizes(Numeric(values, len(c.want))); !slices.Equal(got, c.want) {
 			t.Errorf("with %v %d times: bins of %v, want %v", c.common, c.times, got, c.want)
 		}
+	}
+}
+
+// The cuts are XGBoost 3.4.2's, from get_quantile_cut.
+func TestNumericCutsAsXGBoost(t *testing.T) {
+	values := make([]float32, 200)
+	for i := range values {
+		values[i] = float32(i * i / 1500)
+	}
+	if got, want := Numeric(values, 12).Cuts[:11], []float32{1, 2, 3, 4, 5, 6, 8, 11, 15, 18, 22}; !slices.Equal(got, want) {
+		t.Errorf("cuts of %v, want %v", got, want)
 	}
 }
 

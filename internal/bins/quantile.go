@@ -73,6 +73,23 @@ func radixSort(keys []uint32) (sorted, spare []uint32) {
 	return keys, spare
 }
 
+// binStarts returns the index of each bin's first value, for distinct values that occur counts times each.
+//
+// It cuts as XGBoost does where its sketch is exact: at the value that holds each quantile, or at the next if that
+// one is taken. That spends a common value's share of the bins on its neighbours, so a dominant one needs partition.
+func binStarts(counts []uint32, rows, bins int) []int {
+	if len(counts) <= bins || 4*int(slices.Max(counts)) > rows {
+		return partition(nil, counts, 0, bins)
+	}
+	starts, seen := []int{0}, int(counts[0])
+	for i := 1; i < len(counts) && len(starts) < bins; i++ {
+		if seen += int(counts[i]); seen*bins > len(starts)*rows {
+			starts = append(starts, i)
+		}
+	}
+	return starts
+}
+
 // partition divides a run of distinct values, which occur counts times each, into
 // min(bins, len(counts)) bins. It appends where each bin starts, counting from first.
 //
