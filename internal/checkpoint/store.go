@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	errChanged = link.Public("its checkpoint was made for another table or job")
+	errChanged = link.Public("its checkpoint was made for another table or job, or with other flags")
 	errAlone   = link.Public("only one party has a checkpoint of this run")
 	errUnsaved = link.Public("could not save its work")
 

@@ -10,14 +10,14 @@ import (
 const bothParties = "both parties"
 
 // discloseRows comes before matching, which may fail after it has told the count.
-func (s *session) discloseRows(rows int) {
-	s.Monitor.disclose("the number of rows of "+s.self.Name, s.peer(), rows)
+func (s *session) discloseRows(where string, rows int) {
+	s.Monitor.disclose("the number of rows of "+s.self.Name+where, s.peer(), rows)
 }
 
-func (s *session) discloseMatch(peerRows, common int, byPosition bool) {
-	s.Monitor.disclose("the number of rows of "+s.peer(), s.self.Name, peerRows)
+func (s *session) discloseMatch(where string, peerRows, common int, byPosition bool) {
+	s.Monitor.disclose("the number of rows of "+s.peer()+where, s.self.Name, peerRows)
 	if !byPosition {
-		s.Monitor.disclose("the ids in common, and so their number", bothParties, common)
+		s.Monitor.disclose("the ids in common"+where+", and so their number", bothParties, common)
 	}
 }
 

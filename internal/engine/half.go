@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pleach/pleach/internal/checkpoint"
 	"github.com/pleach/pleach/internal/job"
@@ -13,8 +14,9 @@ import (
 // trained is what a party has when training ends.
 type trained struct {
 	*training
-	half   *model.Half
-	scores []float64 // of the validation rows, at the label holder, if the job discloses them
+	half    *model.Half
+	resumed int       // the rounds that came from a checkpoint
+	scores  []float64 // of the validation rows, at the label holder, if the job discloses them
 }
 
 // conclude builds the half from the rounds up to the best, and opens what the job asks for of that round.
@@ -32,7 +34,8 @@ func (s *session) conclude(t *training, trainer boost.Trainer, state checkpoint.
 	if t.valid != nil && s.self.role == 0 {
 		metric := map[string]string{job.Logistic: "logloss", job.Softprob: "mlogloss", job.SquaredError: "rmse"}[s.Job.Model.Objective]
 		s.summary.Validation = &metrics.Validation{
-			Rows: t.valid.Rows, Metric: metric, Losses: state.Losses, BestRound: best.Rounds, Loss: state.Losses[best.Rounds-1],
+			Rows: t.valid.Rows, Metric: metric, Weighted: t.valid.Weights != nil, Losses: state.Losses,
+			BestRound: slices.Index(state.Losses, slices.Min(state.Losses)) + 1, SavedRound: best.Rounds, Loss: state.Losses[best.Rounds-1],
 		}
 	}
 	if t.valid != nil && s.Job.Disclose.ValidationScores {

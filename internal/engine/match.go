@@ -29,14 +29,14 @@ func (s *session) read(data Data) (*table.Table, error) {
 }
 
 // match returns the rows of t that the other party has too, in an order that both share: by id,
-// or as they stand if both align by position. It completes the intent from t.
-func (s *session) match(t *table.Table, mine messages.Intent, least int) ([]int, error) {
+// or as they stand if both align by position. It completes the intent from t. where tells a second table's disclosures apart.
+func (s *session) match(t *table.Table, where string, mine messages.Intent, least int) ([]int, error) {
 	lane := s.lane("match")
 	defer lane.Close()
 	if mine.ByPosition = t.IDs == nil; mine.ByPosition {
 		mine.Rows = t.Rows
 	}
-	s.discloseRows(t.Rows)
+	s.discloseRows(where, t.Rows)
 	theirs, err := link.Ask[messages.Intent](lane, mine, smallMessage)
 	began := time.Now() // from here, neither waits for the other to read its file
 	switch {
@@ -60,7 +60,7 @@ func (s *session) match(t *table.Table, mine messages.Intent, least int) ([]int,
 			return nil, err
 		}
 	}
-	s.discloseMatch(peerRows, len(rows), mine.ByPosition)
+	s.discloseMatch(where, peerRows, len(rows), mine.ByPosition)
 	s.matched, s.summary.Rows = time.Now(), len(rows)
 	sent, received := lane.Traffic()
 	s.summary.Matching.Seconds += s.matched.Sub(began).Seconds()

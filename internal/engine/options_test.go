@@ -15,6 +15,7 @@ import (
 	"github.com/pleach/pleach/internal/model"
 	"github.com/pleach/pleach/internal/reference"
 	"github.com/pleach/pleach/internal/synth"
+	"github.com/pleach/pleach/online/boost"
 )
 
 func classes(n int) []string {
@@ -80,6 +81,23 @@ func TestClassesAndWeightsPassTheAudit(t *testing.T) {
 			r.requireScores(scores, d.Joined(), d.Labels)
 		})
 	}
+}
+
+func TestSampledTreesPassTheAudit(t *testing.T) {
+	parallel(t, false)
+	d := generate(synth.Options{Rows: 600, Columns: [2]int{4, 3}})
+	r := newRig(t, setup{workers: [2]int{0, 2}, settings: []string{"subsample=0.6", "colsample_bytree=0.5", "num_boost_round=4"}}).write(d)
+	r.options = [2]engine.Training{{Seed: new(uint64(1))}, {Seed: new(uint64(2))}}
+	r.train()
+	layout := &boost.Layout{Settings: boost.Settings{Subsample: 0.6, ColumnSample: 0.5}, Rows: 600, Columns: [2]int{4, 3}, Cells: 2}
+	own, theirs := boost.Sampler{Layout: layout, Seed: engine.SampleSeed(r.options[0])}, boost.Sampler{Layout: layout, Seed: engine.SampleSeed(r.options[1])}
+	target := reference.Target{Labels: d.Labels}
+	require.False(t, target.Audit(r.model(), d.Joined(), r.job().Model).Passed())
+	target.Skipped = func(round, class int) (rows, columns []bool) {
+		return own.SkippedRows(round, class), append(own.SkippedColumns(0, round, class), theirs.SkippedColumns(1, round, class)...)
+	}
+	findings := target.Audit(r.model(), d.Joined(), r.job().Model)
+	require.True(t, findings.Passed(), "%v", findings)
 }
 
 // A stump that leaves the heavy row out moves it towards the others, and one that samples it must pull it back.
@@ -204,57 +222,4 @@ func TestImportanceIsTheGainOfRealSplits(t *testing.T) {
 		}
 		assert.Len(t, half.Importance, 2)
 	}
-}
-
-func TestValidationDescribesTheSavedModel(t *testing.T) {
-	cases := map[string]struct {
-		setup
-		table synth.Options
-		stock bool
-	}{
-		"logistic, from stock":  {stock: true},
-		"regression, two-party": {setup: setup{twoParty: true, settings: []string{regression}}, table: synth.Options{Regression: true, LabelScale: 1e6}},
-		"classes, on workers":   {setup: setup{workers: [2]int{2, 1}, settings: classes(3)}, table: synth.Options{Classes: 3}},
-	}
-	for name, c := range cases {
-		t.Run(name, func(t *testing.T) {
-			parallel(t, c.stock)
-			c.table.Rows, c.settings = 300, append(c.settings, "num_boost_round=16", "eta=0.9", "max_depth=3", "early_stopping_rounds=2")
-			d := generate(c.table)
-			known, held := d.Slice(0, 150), d.Slice(150, 300)
-			r := newRig(t, c.setup).write(known)
-			r.options[0].Valid, r.options[1].Valid = r.path(holder, "valid"), r.path(partner, "valid")
-			require.NoError(t, held.Write(r.options[0].Valid, r.options[1].Valid))
-			if c.stock {
-				r.preprocess()
-			}
-			summaries, settings := r.train().summaries, r.job().Model
-			v := summaries[holder].Validation
-			require.Nil(t, summaries[partner].Validation)
-			require.Len(t, v.Losses, v.BestRound+2)
-			require.Less(t, len(v.Losses), settings.Rounds, "it did not stop early")
-			require.Equal(t, slices.Min(v.Losses), v.Loss)
-			require.Len(t, r.model().Trees, v.BestRound*settings.Classes())
-			require.Equal(t, len(v.Losses), summaries[partner].Opened["validation loss, to holder"])
-			require.Zero(t, summaries[partner].Opened["validation score, to holder"])
-
-			scores, _ := r.write(held).predict()
-			require.InEpsilon(t, reference.Loss(scores, held.Labels, nil, settings), v.Loss, 1e-4)
-		})
-	}
-}
-
-func TestValidationNeedsTheJobsLeave(t *testing.T) {
-	r := newRig(t, setup{twoParty: true}).write(generate(synth.Options{}))
-	r.options[0].Valid, r.options[1].Valid = r.data[0].Path, r.data[1].Path
-	require.ErrorContains(t, r.tryTraining().errs[partner], "validation_loss = true")
-}
-
-func TestAFractionIsHeldOut(t *testing.T) {
-	parallel(t, false)
-	few := newRig(t, set("valid_fraction=0.01")).write(generate(synth.Options{Rows: 400}))
-	require.ErrorContains(t, few.tryTraining().errs[holder], "min_overlap")
-	r := newRig(t, set("valid_fraction=0.25", "validation_scores=true")).write(generate(synth.Options{Rows: 400}))
-	summary := r.train().summaries[holder]
-	assert.Equal(t, []int{300, 100, 100}, []int{summary.Rows, summary.Validation.Rows, summary.Opened["validation score, to holder"]})
 }

@@ -46,7 +46,7 @@ func (n *Node) Predict(ctx context.Context, request Scoring) (scores Scores, _ *
 		whole, err = s.read(request.Data)
 		return err
 	}, run: func(s *session) error {
-		rows, err := s.match(whole, messages.Intent{Model: half.ID}, 1)
+		rows, err := s.match(whole, "", messages.Intent{Model: half.ID}, 1)
 		if err != nil {
 			return err
 		}

@@ -11,8 +11,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pleach/pleach/internal/bins"
+	"github.com/pleach/pleach/internal/job"
 	"github.com/pleach/pleach/internal/link"
 	"github.com/pleach/pleach/internal/model"
+	"github.com/pleach/pleach/internal/reference"
 	"github.com/pleach/pleach/internal/ring"
 	"github.com/pleach/pleach/internal/table"
 	"github.com/pleach/pleach/messages"
@@ -34,13 +36,21 @@ type training struct {
 
 // prepare matches and bins the tables, which it uses up, and agrees on the layout.
 func (s *session) prepare(request Training, files *tables) (*training, error) {
-	common, valid, err := s.commonRows(*files)
+	common, valid, err := s.commonRows(*files, request.HeldOut)
 	if *files = (tables{}); err != nil {
 		return nil, err
 	}
 	common.Weights = request.weights(common)
 	if err := cmp.Or(common.CheckLabels(), request.checkBase(common, s.Job.Model)); err != nil {
 		return nil, refuse(ownFault, fmt.Errorf("on the rows in common: %w", err))
+	}
+	if valid != nil {
+		if err := valid.CheckWeights(); err != nil {
+			return nil, refuse(ownFault, fmt.Errorf("on the validation rows: %w", err))
+		}
+	}
+	if tooLight(common.Weights, s.Job.Model) {
+		s.log.Warn("the weights add up to too little for any split under min_child_weight, so the model will be a constant; scale them to a mean of 1")
 	}
 	t := bin(common, s.Job.Model.MaxBin)
 	s.summary.Rows, s.summary.Binning = common.Rows, time.Since(s.matched).Seconds()
@@ -58,6 +68,12 @@ func (s *session) prepare(request Training, files *tables) (*training, error) {
 		t.labels, t.classes = boost.NewLabels(t.layout, common.Labels, common.Weights, request.BaseScore), common.Source.Classes
 	}
 	return t, s.checkLimits(t.layout)
+}
+
+// tooLight reports weights whose second gradients cannot fill two children. A class's is at most a quarter, or a half under softmax.
+func tooLight(weights []float64, m job.Model) bool {
+	most := map[string]float64{job.Logistic: 0.25, job.Softprob: 0.5, job.SquaredError: 1}[m.Objective]
+	return weights != nil && most*reference.Mean(weights, nil)*float64(len(weights)) < 2*m.MinChildWeight
 }
 
 func (s *session) tradeShapes(columns []bins.Column) (shapes [2]messages.Shape, err error) {

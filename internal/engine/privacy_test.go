@@ -77,7 +77,7 @@ func TestMessagesShowNothingOfTheHoldersFlags(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			parallel(t, false)
 			s := protocols[name]
-			s.settings = []string{weighted, "subsample=0.5"}
+			s.settings = []string{weighted, "subsample=0.5", "valid_fraction=0.25"}
 			d := generate(synth.Options{})
 			plain, flagged := newRig(t, s).write(d), newRig(t, s)
 			flagged.weigh(d, 1)

@@ -14,13 +14,14 @@ import (
 
 // Training is one party's request to train, or to preprocess for that.
 type Training struct {
-	Data   Data
-	Valid  string // a file like Data's with rows to validate on; both parties give one, or neither
-	Model  string // where to save this party's half; checkpoints go beside it
-	Stock  string // the directory that Preprocess fills; empty trains with no stock
-	Spare  int    // rounds of stock that Preprocess makes beyond the job's, for training to retry on
-	Force  bool   // replace a finished model, or a checkpoint that cannot be resumed
-	Report string // where to write a page on the model, if anywhere
+	Data    Data
+	Valid   string // a file like Data's with rows to validate on; both parties give one, or neither
+	Model   string // where to save this party's half; checkpoints go beside it
+	Stock   string // the directory that Preprocess fills; empty trains with no stock
+	Spare   int    // rounds of stock that Preprocess makes beyond the job's, for training to retry on
+	Force   bool   // replace a finished model, or a checkpoint that cannot be resumed
+	Report  string // where to write a page on the model, if anywhere
+	HeldOut string // where to list the ids that valid_fraction holds out, if anywhere
 
 	// These stay out of the job, where they would tell the partner of the labels and the sample. Each may be nil.
 	ScalePosWeight *float64 // multiplies the weight of rows labelled 1
@@ -55,6 +56,8 @@ func (r Training) check(j *job.Job, role int) error {
 		fault = "--valid opens the loss of each round, so the job must allow it: add validation_loss = true under [disclose]"
 	case r.Valid != "" && j.Model.ValidFraction > 0:
 		fault = "the job sets valid_fraction, so --valid has no use; drop one of them"
+	case r.HeldOut != "" && j.Model.ValidFraction == 0:
+		fault = "--held-out lists the rows that valid_fraction holds out, and the job does not set that"
 	case r.Valid == "" && j.Model.ValidFraction == 0 && j.Model.EarlyStoppingRounds > 0:
 		fault = "early_stopping_rounds needs rows to validate on: pass --valid, or set valid_fraction"
 	default:
@@ -75,7 +78,7 @@ func (s *session) readTables(r Training) (files tables, err error) {
 	if files.train, err = s.read(data); err != nil || r.Valid == "" {
 		return files, err
 	}
-	data.Path, data.KnownClasses, data.Weight, data.Features = r.Valid, files.train.Source.Classes, "", []model.Feature{}
+	data.Path, data.KnownClasses, data.Features = r.Valid, files.train.Source.Classes, []model.Feature{}
 	for _, c := range files.train.Columns {
 		data.Features = append(data.Features, model.Feature{Name: c.Name, Kind: c.Kind, Categories: c.Categories, DateOrder: c.DateOrder})
 	}

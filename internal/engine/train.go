@@ -85,7 +85,8 @@ func (s *session) train(t *training, store *checkpoint.Store, request Training) 
 	}
 	s.discloseTraining()
 	slots := t.layout.Trees - state.Latest.Rounds
-	if state.Latest.Rounds > 0 {
+	resumed := state.Latest.Rounds
+	if resumed > 0 {
 		s.log.Info(fmt.Sprintf("going on from the checkpoint after tree %d", len(state.Trees)))
 	}
 	if s.stopsEarly(state) {
@@ -108,6 +109,7 @@ func (s *session) train(t *training, store *checkpoint.Store, request Training) 
 	if err != nil {
 		return nil, err
 	}
+	result.resumed = resumed
 	s.summary.Online.Rounds, s.summary.SavedTrees = system.Rounds(), len(result.half.Trees)
 	return result, store.Finish(result.half)
 }

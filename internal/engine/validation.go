@@ -15,15 +15,15 @@ import (
 )
 
 // commonRows matches the files, and returns the rows to train on and any to validate on.
-func (s *session) commonRows(files tables) (train, valid *table.Table, err error) {
+func (s *session) commonRows(files tables, heldOutPath string) (train, valid *table.Table, err error) {
 	// The least holds for validation too: the mean loss of a row or two would show their leaves.
 	intent, least := messages.Intent{Validates: files.valid != nil}, s.Job.Protocol.MinOverlap
-	rows, err := s.match(files.train, intent, least)
+	rows, err := s.match(files.train, "", intent, least)
 	if err != nil {
 		return nil, nil, err
 	}
 	if files.valid != nil {
-		validRows, err := s.match(files.valid, intent, least)
+		validRows, err := s.match(files.valid, " in the --valid files", intent, least)
 		if err != nil {
 			return nil, nil, fmt.Errorf("in the --valid files: %w", err)
 		}
@@ -35,6 +35,12 @@ func (s *session) commonRows(files tables) (train, valid *table.Table, err error
 		var validRows []int
 		rows, validRows = holdOut(rows, fraction)
 		valid = files.train.Select(validRows)
+		s.Monitor.disclose("which common rows are held out for validation", bothParties, len(validRows))
+		if heldOutPath != "" {
+			if err := table.WriteIDs(heldOutPath, files.train, validRows); err != nil {
+				return nil, nil, refuse(ownFault, err)
+			}
+		}
 	}
 	return files.train.Select(rows), valid, nil
 }
@@ -65,9 +71,9 @@ func (t *training) validation() (v boost.Validation, _ [32]byte, err error) {
 		return rule.Left(t.features[rule.Feature], values[rule.Feature][rows.First:][:rows.Rows])
 	}
 	if t.valid.Labels != nil {
-		v.Labels, err = t.labels.EncodeValidation(t.layout, t.valid.Labels)
+		v.Labels, v.Factors, err = t.labels.EncodeValidation(t.layout, t.valid.Labels, t.valid.Weights)
 	}
-	return v, digest(t.valid.IDs, values, v.Labels), refuse(ownFault, err)
+	return v, digest(t.valid.IDs, values, v.Labels, t.valid.Weights), refuse(ownFault, err)
 }
 
 // encode returns a table's columns as the features' rules read them.

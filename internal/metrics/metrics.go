@@ -66,11 +66,21 @@ type Online struct {
 
 // Validation is the loss on the validation rows, which the job has asked to open.
 type Validation struct {
-	Rows      int       `json:"rows"`
-	Metric    string    `json:"metric"`
-	Losses    []float64 `json:"losses"`     // by round
-	BestRound int       `json:"best_round"` // the saved model's last, counting from 1
-	Loss      float64   `json:"loss"`       // of the saved model
+	Rows       int       `json:"rows"`
+	Metric     string    `json:"metric"`
+	Losses     []float64 `json:"losses"` // by round
+	Weighted   bool      `json:"weighted"`
+	BestRound  int       `json:"best_round"`  // of the least loss, counting from 1
+	SavedRound int       `json:"saved_round"` // the saved model's last: the best under early stopping
+	Loss       float64   `json:"loss"`        // of the saved model
+}
+
+// Name returns the metric's name for people.
+func (v *Validation) Name() string {
+	if v.Weighted {
+		return "weighted " + v.Metric
+	}
+	return v.Metric
 }
 
 // Summary is a run from one node's point of view.

@@ -60,6 +60,9 @@ func (h *Half) Describe(w io.Writer) {
 	}
 	fmt.Fprint(out, "\nSome splits may be decoys: every tree is grown to max_depth, and neither half\n"+
 		"says where a branch really ends. Leaf weights are shares, which mean nothing alone.\n")
+	if h.Role == 1 && len(h.Importance) > 0 {
+		fmt.Fprintf(out, "For regression, or in a job with weights, the gains are in a unit that only %s knows.\n", them)
+	}
 }
 
 // Printable quotes text from a file if it could upset a terminal.

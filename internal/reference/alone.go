@@ -30,7 +30,7 @@ func (t Target) Alone(columns []table.Column, other *table.Table, settings job.M
 	bestLoss, bestRound, patience := math.Inf(1), 0, settings.EarlyStoppingRounds
 	for round := 0; round < settings.Rounds && (patience == 0 || round <= bestRound+patience); round++ {
 		for class := range base {
-			addTree(margins, class, len(base), g.grow(g.begin(class), 0), values, features)
+			addTree(margins, class, len(base), g.grow(g.begin(round*len(base)+class), 0), values, features)
 		}
 		if patience > 0 {
 			scores := toScores(slices.Clone(margins), settings)

@@ -78,7 +78,7 @@ func (a *auditor) visit(node *model.Branch, rows []int, depth int, path string) 
 	s, total := a.settings, sum(a.pairs, rows)
 	best, taken := s.Gamma, s.Gamma // stopping is worth gamma
 	if depth < s.MaxDepth {
-		best = max(best, bestSplit(a.columns, a.pairs, rows, s, a.slack).gain)
+		best = max(best, bestSplit(a.sampled, a.pairs, rows, s, a.slack).gain)
 	}
 	if node.IsLeaf() {
 		exact := weight(total, s)

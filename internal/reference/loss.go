@@ -56,6 +56,9 @@ type Target struct {
 	Labels    []float64 // for job.Softprob, indexes of classes
 	Weights   []float64 // nil for none; they include any scale_pos_weight
 	BaseScore *float64  // nil to start from the labels' weighted mean; job.Softprob takes none
+	LeastGain float64   // in place of XGBoost's 1e-6, if not 0
+	// Skipped, if set, returns the rows and the columns that a tree leaves out. Either may be nil.
+	Skipped func(round, class int) (rows, columns []bool)
 }
 
 func weightOf(weights []float64, row int) float64 {

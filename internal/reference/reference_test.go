@@ -35,7 +35,7 @@ func TestTrainAgreesWithXGBoost(t *testing.T) {
 		columns, labels, settings := coarse(objective)
 		scores := Predict(Train(columns, labels, settings), columns, len(labels))
 		assert.InDeltaSlice(t, want.first, scores[:4], 5e-6, objective)
-		assert.InDelta(t, want.rmse, RMSE(scores, labels), 1e-6, objective)
+		assert.InDelta(t, want.rmse, RMSE(scores, labels, nil), 1e-6, objective)
 	}
 }
 
@@ -60,7 +60,7 @@ func TestWeightsAndClassesAgreeWithXGBoost(t *testing.T) {
 	} {
 		columns, labels, settings := coarse(c.objective)
 		settings.NumClass += c.spareClasses
-		target := Target{labels, unevenWeights(len(labels)), c.baseScore}
+		target := Target{Labels: labels, Weights: unevenWeights(len(labels)), BaseScore: c.baseScore}
 		m := target.Train(columns, settings)
 		scores := Predict(m, columns, len(labels))
 		assert.InDeltaSlice(t, c.first, scores[:4], 5e-6, c)
@@ -114,12 +114,12 @@ func TestAuditTakesTextAsOneAgainstTheRest(t *testing.T) {
 }
 
 func TestMetrics(t *testing.T) {
-	assert.InDelta(t, 0.875, AUC([]float64{0.9, 0.1, 0.5, 0.5}, []float64{1, 0, 1, 0}), 1e-15)
-	assert.True(t, math.IsNaN(AUC([]float64{1, 2}, []float64{1, 1})))
-	assert.InDelta(t, 5, RMSE([]float64{1, 7}, []float64{0, 0}), 1e-15)
-	assert.InDelta(t, 0.5, KS([]float64{0.9, 0.1, 0.5, 0.5}, []float64{1, 0, 1, 0}), 1e-15)
-	assert.InDelta(t, 2.0/3, Accuracy([]float64{0.9, 0.1, 0.4}, []float64{1, 0, 1}), 1e-15)
-	assert.InDelta(t, 0.5, Accuracy([]float64{0.2, 0.3, 0.5, 0.2, 0.3, 0.5}, []float64{2, 1}), 1e-15)
+	assert.InDelta(t, 0.875, AUC([]float64{0.9, 0.1, 0.5, 0.5}, []float64{1, 0, 1, 0}, nil), 1e-15)
+	assert.True(t, math.IsNaN(AUC([]float64{1, 2}, []float64{1, 1}, nil)))
+	assert.InDelta(t, 5, RMSE([]float64{1, 7}, []float64{0, 0}, nil), 1e-15)
+	assert.InDelta(t, 0.5, KS([]float64{0.9, 0.1, 0.5, 0.5}, []float64{1, 0, 1, 0}, nil), 1e-15)
+	assert.InDelta(t, 2.0/3, Accuracy([]float64{0.9, 0.1, 0.4}, []float64{1, 0, 1}, nil), 1e-15)
+	assert.InDelta(t, 0.5, Accuracy([]float64{0.2, 0.3, 0.5, 0.2, 0.3, 0.5}, []float64{2, 1}, nil), 1e-15)
 	assert.InDelta(t, 36.84, LogLoss([]float64{0}, []float64{1}, nil), 0.01)
 	assert.InDelta(t, 3, Deviation([]float64{1, 7}), 1e-15)
 }

@@ -56,7 +56,7 @@ func histograms(columns []ranked, pairs []pair, rows []int) [][]pair {
 	}
 	inParallel(len(columns), len(rows), func(feature int) {
 		bins, histogram := columns[feature].bins, make([]pair, len(columns[feature].starts)+1)
-		for i, row := range rows {
+		for i, row := range rows[:min(len(rows), len(bins))] { // none of a skipped column
 			cell := &histogram[bins[row]]
 			*cell = cell.plus(gathered[i])
 		}

@@ -5,6 +5,7 @@
 package reference
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -20,7 +21,7 @@ func Train(columns [][]float32, labels []float64, settings job.Model) *model.Joi
 	return Target{Labels: labels}.Train(columns, settings)
 }
 
-// Train boosts trees on numeric columns. It samples neither rows nor columns.
+// Train boosts trees on numeric columns.
 func (t Target) Train(columns [][]float32, settings job.Model) *model.Joined {
 	ranks := make([]ranked, len(columns))
 	for i, column := range columns {
@@ -35,13 +36,13 @@ func (t Target) Train(columns [][]float32, settings job.Model) *model.Joined {
 }
 
 type grower struct {
-	target          Target
-	settings        job.Model
-	columns         []ranked
-	margins, scores []float64 // row by row; the scores are from the start of the round
-	class           int       // of the present tree
-	pairs           []pair
-	spare           []int
+	target           Target
+	settings         job.Model
+	columns, sampled []ranked  // the present tree sees a skipped column as empty
+	margins, scores  []float64 // row by row; the scores are from the start of the round
+	class            int       // of the present tree
+	pairs            []pair
+	spare            []int
 }
 
 func newGrower(t Target, columns []ranked, base []float64, settings job.Model) *grower {
@@ -55,6 +56,19 @@ func (g *grower) begin(tree int) []int {
 		g.scores = toScores(append(g.scores[:0], g.margins...), g.settings)
 	}
 	g.target.gradients(g.pairs, g.scores, g.class, g.settings)
+	if g.sampled = slices.Clone(g.columns); g.target.Skipped != nil {
+		rows, columns := g.target.Skipped(tree/g.settings.Classes(), g.class)
+		for row, skipped := range rows {
+			if skipped {
+				g.pairs[row] = pair{}
+			}
+		}
+		for i, skipped := range columns {
+			if skipped {
+				g.sampled[i] = ranked{}
+			}
+		}
+	}
 	return allRows(len(g.pairs))
 }
 
@@ -67,7 +81,7 @@ func (g *grower) addLeaf(rows []int, weight float64) {
 func (g *grower) grow(rows []int, depth int) *model.Branch {
 	total := sum(g.pairs, rows)
 	if depth < g.settings.MaxDepth {
-		if best := bestSplit(g.columns, g.pairs, rows, g.settings, 0); best.gain > minGain && best.gain >= g.settings.Gamma {
+		if best := bestSplit(g.sampled, g.pairs, rows, g.settings, 0); best.gain > cmp.Or(g.target.LeastGain, minGain) && best.gain >= g.settings.Gamma {
 			left, right := g.partition(rows, best.rule)
 			return &model.Branch{Rule: best.rule, Left: g.grow(left, depth+1), Right: g.grow(right, depth+1)}
 		}

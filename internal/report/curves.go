@@ -9,10 +9,10 @@ import (
 )
 
 // both traces the joint model's scores, and those of the label holder alone if there are any.
-func (r Report) both(dots bool, trace func(scores, labels []float64) []point) []series {
-	lines := []series{{"joint", joint, trace(r.Scores, r.Labels), dots}}
+func (r Report) both(dots bool, trace func(scores, labels, weights []float64) []point) []series {
+	lines := []series{{"joint", joint, trace(r.Scores, r.Labels, r.Weights), dots}}
 	if r.Alone != nil {
-		lines = append(lines, series{r.Party + " alone", alone, trace(r.Alone, r.Labels), false})
+		lines = append(lines, series{r.Party + " alone", alone, trace(r.Alone, r.Labels, r.Weights), false})
 	}
 	return lines
 }
@@ -23,10 +23,10 @@ func (r Report) roc() Chart {
 }
 
 // rocPoints keeps at most about 800 points, and so strays from the whole curve by under a pixel.
-func rocPoints(scores, labels []float64) []point {
+func rocPoints(scores, labels, weights []float64) []point {
 	const stride = 1.0 / 200
 	points, before := []point{{}}, point{}
-	for x, y := range reference.ROC(scores, labels) {
+	for x, y := range reference.ROC(scores, labels, weights) {
 		if last := points[len(points)-1]; x+y-last.x-last.y >= stride {
 			if x+y-before.x-before.y >= stride && before != last { // a long step starts at a corner
 				points = append(points, before)
@@ -49,19 +49,21 @@ func (r Report) calibration(outcome string) Chart {
 }
 
 // calibrationPoints gives the mean score and label of each tenth of the rows by score. Equal scores stay together.
-func calibrationPoints(scores, labels []float64) (points []point) {
-	rows := make([]point, len(scores))
+func calibrationPoints(scores, labels, weights []float64) (points []point) {
+	type weighted struct{ x, y, weight float64 }
+	rows := make([]weighted, len(scores))
 	for row, score := range scores {
-		rows[row] = point{score, labels[row]}
+		if rows[row] = (weighted{score, labels[row], 1}); weights != nil {
+			rows[row].weight = weights[row]
+		}
 	}
-	slices.SortFunc(rows, func(a, b point) int { return cmp.Compare(a.x, b.x) })
-	var sum point
+	slices.SortFunc(rows, func(a, b weighted) int { return cmp.Compare(a.x, b.x) })
+	var sum weighted
 	start := 0
 	for i, row := range rows {
-		sum = point{sum.x + row.x, sum.y + row.y}
+		sum = weighted{sum.x + row.weight*row.x, sum.y + row.weight*row.y, sum.weight + row.weight}
 		if next := i + 1; next == len(rows) || rows[next].x != row.x && 10*next/len(rows) > 10*start/len(rows) {
-			size := float64(next - start)
-			points, sum, start = append(points, point{sum.x / size, sum.y / size}), point{}, next
+			points, sum, start = append(points, point{sum.x / sum.weight, sum.y / sum.weight}), weighted{}, next
 		}
 	}
 	return points

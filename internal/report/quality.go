@@ -68,12 +68,13 @@ func (r Report) check() error {
 	return nil
 }
 
+// scoredRows leaves out the rows with no score or no weight.
 func (r Report) scoredRows() Report {
-	scores, rows := r.Scores, len(r.Labels)
+	scores, weights, rows := r.Scores, r.Weights, len(r.Labels)
 	for _, values := range []*[]float64{&r.Labels, &r.Weights, &r.Scores, &r.Alone} {
 		var kept []float64
 		for row, width := 0, len(*values)/rows; row < rows; row++ {
-			if finite(scores[row*len(scores)/rows]) {
+			if finite(scores[row*len(scores)/rows]) && (weights == nil || weights[row] > 0) {
 				kept = append(kept, (*values)[row*width:][:width]...)
 			}
 		}
@@ -85,41 +86,36 @@ func (r Report) scoredRows() Report {
 func (r Report) quality() *quality {
 	q := &quality{Rows: len(r.Labels), HasAlone: r.Alone != nil}
 	const higher, lower = true, false
-	add := func(name, meaning string, higherWins bool, of func(scores, labels []float64) float64) {
-		m := measure{Name: name, Meaning: meaning, Joint: of(r.Scores, r.Labels), higherWins: higherWins}
+	add := func(name, meaning string, higherWins bool, of func(scores, labels, weights []float64) float64) {
+		m := measure{Name: name, Meaning: meaning, Joint: of(r.Scores, r.Labels, r.Weights), higherWins: higherWins}
 		if q.HasAlone {
-			m.Alone = of(r.Alone, r.Labels)
+			m.Alone = of(r.Alone, r.Labels, r.Weights)
 		}
 		q.Measures = append(q.Measures, m)
-	}
-	addLoss := func(name, meaning string) {
-		if r.Weights != nil {
-			name += ", weighted"
-		}
-		add(name, meaning, lower, func(scores, labels []float64) float64 { return reference.Loss(scores, labels, r.Weights, r.Settings) })
 	}
 	const logLoss = "The mean of minus the log of the probability given to the true label. Lower is better."
 	switch r.Settings.Objective {
 	case job.Logistic:
 		add("AUC", "The chance that a positive row outscores a negative one. Guessing gets 0.5.", higher, reference.AUC)
 		add("KS", "The widest gap between the two classes' distributions of scores, from 0 to 1.", higher, reference.KS)
-		addLoss("Log loss", logLoss)
+		add("Log loss", logLoss, lower, reference.LogLoss)
 		q.Charts = []Chart{r.roc(), r.calibration("share of positive rows")}
 	case job.Softprob:
 		add("Accuracy", "The share of rows whose likeliest class is the true one.", higher, reference.Accuracy)
-		addLoss("Log loss", logLoss)
+		add("Log loss", logLoss, lower, reference.MultiLogLoss)
 		q.Crowded = r.Settings.NumClass > 8
 		q.Confusion = r.confusion(q.Crowded)
 	default:
-		addLoss("RMSE", "The root of the mean squared error, in the label's units.")
+		add("RMSE", "The root of the mean squared error, in the label's units.", lower, reference.RMSE)
 		add("R²", "The share of the labels' variance that the scores explain.", higher, explained)
 		q.Charts = []Chart{r.residuals(), r.calibration("mean label")}
 	}
 	return q
 }
 
-func explained(scores, labels []float64) float64 {
-	return 1 - math.Pow(reference.RMSE(scores, labels)/reference.Deviation(labels), 2)
+func explained(scores, labels, weights []float64) float64 {
+	mean := slices.Repeat([]float64{reference.Mean(labels, weights)}, len(labels))
+	return 1 - math.Pow(reference.RMSE(scores, labels, weights)/reference.RMSE(mean, labels, weights), 2)
 }
 
 // A confusionRow counts the rows of one true class by their likeliest class.

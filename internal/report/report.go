@@ -12,29 +12,33 @@ import (
 
 	"github.com/pleach/pleach/internal/job"
 	"github.com/pleach/pleach/internal/metrics"
+	"github.com/pleach/pleach/messages"
 )
 
 // Report is what a run knows. A section whose data is absent says how to get it.
 type Report struct {
 	Party, Peer string
-	LabelHolder bool // Party holds the labels
+	LabelHolder bool     // Party holds the labels
+	Model       [16]byte // its id
 	Settings    job.Model
+	Own         []messages.Setting // this party's flags that shape the model
 	Trust       string
 	Rows, Trees int // trained on, and kept
 
-	Metric    string    // names the loss, such as "logloss"
-	Losses    []float64 // on the validation rows, after each round
-	BestRound int       // counted from 1; 0 marks none
+	Metric string    // names the loss, such as "logloss"
+	Losses []float64 // on the validation rows, after each round
 
 	// The validation rows. Scores has Settings.Classes() numbers a row, and a row of NaN is left out.
 	Labels, Scores []float64
-	Weights        []float64 // if not nil, they weigh the loss and no other measure
+	Weights        []float64 // nil if the rows count alike
 	Alone          []float64 // as Scores, from a model on the label holder's columns alone
 	Classes        []string  // by label; nil shows their numbers
 
-	Importances []Importance
-	Disclosed   []string
-	Summary     *metrics.Summary
+	Importances    []Importance
+	GainUnitHidden bool // only the label holder knows the importances' unit
+	Resumed        int  // the rounds that came from a checkpoint, which Disclosed and Summary do not count
+	Disclosed      []string
+	Summary        *metrics.Summary
 }
 
 // Importance is the gain summed over the splits on one of this party's columns.
@@ -82,9 +86,8 @@ func newLossCurve(r Report) *lossCurve {
 		points[i] = point{float64(i + 1), loss}
 	}
 	lines := []series{{style: joint, points: points, dots: len(points) <= 30}}
-	if 0 < r.BestRound && r.BestRound <= len(points) {
-		lines = append(lines, series{name: fmt.Sprint("best round: ", r.BestRound), style: marked, points: points[r.BestRound-1:][:1], dots: true})
-	}
+	best := max(slices.Index(r.Losses, slices.Min(r.Losses)), 0)
+	lines = append(lines, series{name: fmt.Sprint("least loss: round ", best+1), style: marked, points: points[best:][:1], dots: true})
 	c := &lossCurve{Chart: plot{title: "Loss by round", x: "round", y: cmp.Or(r.Metric, "loss"), wide: true, wholeX: true}.draw(lines...)}
 	if round := r.Trees / r.Settings.Classes(); 0 < round && round <= len(points) {
 		c.SavedRound, c.SavedLoss = round, r.Losses[round-1]

@@ -14,6 +14,7 @@ import (
 	"github.com/pleach/pleach/internal/metrics"
 	"github.com/pleach/pleach/internal/reference"
 	"github.com/pleach/pleach/internal/synth"
+	"github.com/pleach/pleach/messages"
 )
 
 const hostile = `"><script>alert(1)</script>`
@@ -33,7 +34,7 @@ func sample(objective string, rows int) Report {
 	train, valid := d.Slice(0, trained), d.Slice(trained, trained+rows)
 	return Report{
 		Party: "bank", Peer: "shop", LabelHolder: true, Settings: s, Trust: "dealer", Rows: trained, Trees: 3 * s.Classes(),
-		Metric: "logloss", Losses: []float64{0.6, 0.5, 0.45, 0.47}, BestRound: 3, Labels: valid.Labels, Classes: classes,
+		Metric: "logloss", Losses: []float64{0.6, 0.5, 0.45, 0.47}, Labels: valid.Labels, Classes: classes,
 		Scores:      reference.Predict(reference.Train(train.Joined(), train.Labels, s), valid.Joined(), rows),
 		Alone:       reference.Predict(reference.Train(train.Columns[0], train.Labels, s), valid.Columns[0], rows),
 		Importances: []Importance{{"unused", 0}, {hostile, 100}, {"income", 300}},
@@ -97,14 +98,37 @@ func TestFiguresOfEachObjective(t *testing.T) {
 	}
 }
 
+func TestAWeightCountsAsThatManyRows(t *testing.T) {
+	for _, objective := range objectives {
+		weighted, repeated := sample(objective, 60), sample(objective, 60)
+		repeated.Labels, repeated.Scores, repeated.Alone = nil, nil, nil
+		for row, width := 0, weighted.Settings.Classes(); row < 60; row++ {
+			weighted.Weights = append(weighted.Weights, float64(row%4))
+			repeated.Labels = append(repeated.Labels, slices.Repeat(weighted.Labels[row:][:1], row%4)...)
+			repeated.Scores = append(repeated.Scores, slices.Repeat(weighted.Scores[row*width:][:width], row%4)...)
+			repeated.Alone = append(repeated.Alone, slices.Repeat(weighted.Alone[row*width:][:width], row%4)...)
+		}
+		got, err := judge(weighted)
+		require.NoError(t, err)
+		assert.Equal(t, 45, got.Rows)
+		for i, want := range repeated.quality().Measures {
+			assert.InDeltaSlice(t, []float64{want.Joint, want.Alone}, []float64{got.Measures[i].Joint, got.Measures[i].Alone}, 1e-12, want.Name)
+		}
+	}
+}
+
 func TestAFullPageKeepsNamesAsText(t *testing.T) {
 	for _, objective := range objectives {
 		r := sample(objective, 200)
 		r.Party, r.Peer, r.Metric, r.Disclosed = hostile, hostile, hostile, []string{hostile}
+		r.Own, r.Resumed, r.GainUnitHidden = []messages.Setting{{Name: "--label", Value: hostile}}, 2, true
 		text := words(t, r)
 		assert.Contains(t, text, "income 300.00 75.0% "+hostile+" 100.00 25.0% unused")
 		assert.Contains(t, text, "ends at round 3 of 4, where the "+hostile+" is 0.4500")
 		assert.Contains(t, text, "Training 1.50 s 2.5 MB 0 B")
+		assert.Contains(t, text, "least loss: round 3")
+		assert.Contains(t, text, "--label "+hostile)
+		assert.Contains(t, text, "leave out rounds 1 to 2")
 		assert.NotContains(t, text, "This needs")
 	}
 }
@@ -128,7 +152,7 @@ func TestFlatAndExtremeDataStillDraw(t *testing.T) {
 		for _, value := range []float64{0, 1, 3e38, math.NaN()} {
 			render(t, Report{
 				Settings: job.Model{Objective: objective}, Labels: []float64{1}, Scores: []float64{value}, Alone: []float64{value},
-				Losses: []float64{value}, Trees: 1, BestRound: 1, Importances: []Importance{{"x", 0}},
+				Losses: []float64{value}, Trees: 1, Importances: []Importance{{"x", 0}},
 			})
 		}
 	}
@@ -148,14 +172,14 @@ func TestDataThatDoesNotFitIsRefused(t *testing.T) {
 
 func TestCurves(t *testing.T) {
 	r := sample(job.Logistic, 5000)
-	area, points := 0.0, rocPoints(r.Scores, r.Labels)
+	area, points := 0.0, rocPoints(r.Scores, r.Labels, nil)
 	for i, at := range points[1:] {
 		area += (at.x - points[i].x) * (at.y + points[i].y) / 2
 	}
-	assert.InDelta(t, reference.AUC(r.Scores, r.Labels), area, 1e-4)
-	assert.Len(t, calibrationPoints(r.Scores, r.Labels), 10)
+	assert.InDelta(t, reference.AUC(r.Scores, r.Labels, nil), area, 1e-4)
+	assert.Len(t, calibrationPoints(r.Scores, r.Labels, nil), 10)
 
 	tied := append(slices.Repeat([]float64{0.25}, 4), 0.75)
-	assert.Equal(t, []point{{0.25, 0.5}, {0.75, 1}}, calibrationPoints(tied, []float64{0, 0, 1, 1, 1}))
+	assert.Equal(t, []point{{0.25, 0.5}, {0.75, 1}}, calibrationPoints(tied, []float64{0, 0, 1, 1, 1}, nil))
 	assert.Equal(t, []tick{{0, "0"}, {25, "0.5k"}, {50, "1k"}, {75, "1.5k"}, {100, "2k"}}, newAxis([]float64{30, 1900}, false, 0, 100).ticks())
 }

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
+
+	"github.com/pleach/pleach/internal/table"
 )
 
 // answer is the scores of one applicant, or why there are none.
@@ -93,8 +94,7 @@ func (s *Server) answers(r *http.Request, applicants []applicant) ([]answer, err
 	return answers, nil
 }
 
-// number has the digits that predict writes.
-func number(score float64) json.Number { return json.Number(strconv.FormatFloat(score, 'g', 12, 64)) }
+func number(score float64) json.Number { return json.Number(table.FormatScore(score)) }
 
 func (s *Server) health(w http.ResponseWriter) (status int) {
 	if up, _ := s.Queue.state(); up {

@@ -40,7 +40,7 @@ func TestThePartnersColumnsHelp(t *testing.T) {
 	d := Generate(Options{Rows: 3000, Columns: [2]int{3, 3}})
 	train, test := d.Slice(0, 2000), d.Slice(2000, 3000)
 	auc := func(trained, tested [][]float32) float64 {
-		return reference.AUC(reference.Predict(reference.Train(trained, train.Labels, job.Default().Model), tested, 1000), test.Labels)
+		return reference.AUC(reference.Predict(reference.Train(trained, train.Labels, job.Default().Model), tested, 1000), test.Labels, nil)
 	}
 	alone := auc(train.Columns[0], test.Columns[0])
 	assert.Greater(t, alone, 0.6)
@@ -77,5 +77,5 @@ func TestEveryClassOccursAndCanBeLearnt(t *testing.T) {
 	assert.Equal(t, []float64{0, 1, 2, 3}, slices.Compact(slices.Sorted(slices.Values(d.Labels))))
 	s.Objective, s.NumClass, s.Rounds = job.Softprob, 4, 5
 	train, test := d.Slice(0, 1500), d.Slice(1500, 2000)
-	assert.Greater(t, reference.Accuracy(reference.Predict(reference.Train(train.Joined(), train.Labels, s), test.Joined(), 500), test.Labels), 0.5)
+	assert.Greater(t, reference.Accuracy(reference.Predict(reference.Train(train.Joined(), train.Labels, s), test.Joined(), 500), test.Labels, nil), 0.5)
 }

@@ -34,7 +34,7 @@ func (o Options) required() []string {
 	if o.Label != "" {
 		names = append(names, o.Label)
 	}
-	if o.Weight != "" {
+	if o.Weight != "" && o.Features == nil {
 		names = append(names, o.Weight)
 	}
 	for _, feature := range o.Features {
@@ -137,7 +137,7 @@ func newPlan(h header, o Options) (*plan, error) {
 			return nil, err
 		}
 	}
-	if o.Weight != "" {
+	if o.Weight != "" && (o.Features == nil || h.folded[fold(o.Weight)] != nil) { // rows to judge a model on need no weights
 		var err error
 		if p.weight, err = take(o.Weight, "--weight", "check --weight"); err != nil {
 			return nil, err

@@ -14,8 +14,21 @@ import (
 
 // WriteScores is PrintScores to a file, atomically.
 func WriteScores(path string, t *Table, classes []string, scores []float64) error {
+	return writeFile(path, func(w io.Writer) error { return PrintScores(w, t, classes, scores) })
+}
+
+// WriteIDs lists some rows of t under the header id, as PrintScores names them.
+func WriteIDs(path string, t *Table, rows []int) error {
+	records := [][]string{{"id"}}
+	for _, row := range rows {
+		records = append(records, []string{t.name(row)})
+	}
+	return writeFile(path, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(records) })
+}
+
+func writeFile(path string, fill func(io.Writer) error) error {
 	var text bytes.Buffer
-	err := PrintScores(&text, t, classes, scores)
+	err := fill(&text)
 	if err == nil {
 		err = output.Write(path, text.Bytes())
 	}
@@ -41,20 +54,32 @@ func PrintScores(w io.Writer, t *Table, classes []string, scores []float64) erro
 	_ = out.Write(record) // the writer keeps its first error
 	for row := range t.Rows {
 		clear(record)
-		if t.IDs != nil {
-			record[0] = inert(t.IDs[row])
-		} else {
-			record[0] = strconv.Itoa(row + 1)
-		}
+		record[0] = t.name(row)
 		for i, score := range scores[row*width:][:width] {
 			if !math.IsNaN(score) {
-				record[1+i] = strconv.FormatFloat(score, 'g', 12, 64)
+				record[1+i] = FormatScore(score)
 			}
 		}
 		_ = out.Write(record)
 	}
 	out.Flush()
 	return out.Error()
+}
+
+// FormatScore gives 12 digits, or all that there are just under 1, where a log loss needs the distance from 1.
+func FormatScore(score float64) string {
+	digits := 12
+	if 1-1e-6 < score && score < 1 {
+		digits = -1
+	}
+	return strconv.FormatFloat(score, 'g', digits, 64)
+}
+
+func (t *Table) name(row int) string {
+	if t.IDs == nil {
+		return strconv.Itoa(row + 1)
+	}
+	return inert(t.IDs[row])
 }
 
 // inert puts an apostrophe before an id that a spreadsheet would run as a formula.

@@ -1,12 +1,8 @@
 package boost
 
 import (
-	"fmt"
 	"math"
-	"math/rand/v2"
 
-	"github.com/pleach/pleach/internal/prg"
-	"github.com/pleach/pleach/internal/ring"
 	"github.com/pleach/pleach/online"
 )
 
@@ -24,7 +20,7 @@ func (s *Site) gradients(p *online.Party, in OnShard) Pair {
 		pair = s.squareGradients(p, shard, labels)
 	}
 	if s.Subsample > 0 {
-		kept := p.Keep(0, s.sample(in), pair.G, pair.H)
+		kept := p.Keep(0, Sampler{s.Layout, s.Labels.Seed}.shard(s.Place, shard.Rows, in), pair.G, pair.H)
 		pair = Pair{kept[0], kept[1]}
 	}
 	shard.Gradient = pair
@@ -89,19 +85,4 @@ func (s *Site) squareGradients(p *online.Party, shard *Shard, labels Labels) Pai
 		pair.H.Words[i] = uint64(fixed(weight, s.Fraction()))
 	}
 	return pair
-}
-
-// sample draws the rows of a shard that count in a tree, at the label holder.
-func (s *Site) sample(in OnShard) online.PrivateFlags {
-	rows := s.Shards[in.Shard].Rows
-	flags := make(online.PrivateFlags, ring.BitWords(rows))
-	if s.Role == 0 {
-		random := rand.New(prg.Seed(s.Labels.Seed).Derive(fmt.Sprintf("rows/%d/%d/%d/%d", in.Round, in.Class, s.Place, in.Shard)).Stream())
-		for row := range rows {
-			if random.Float64() < s.Subsample {
-				ring.XorBit(flags, row, 1)
-			}
-		}
-	}
-	return flags
 }

@@ -64,13 +64,11 @@ func (s *Site) credit(p *online.Party, in CreditInput) (gains Gains) {
 	return gains
 }
 
-// Importance opens each column's gain to its owner. The partner's are in a unit that only the label holder knows.
+// Importance opens each column's gain to its owner. The partner's stay in gainUnit, which only the label holder knows.
 func (t Trainer) Importance(slot int, gains Gains) (importance []float64, err error) {
 	unit := math.Ldexp(1, -gainFraction)
 	if site := t.Site; site.Role == 0 {
-		if unit /= site.Labels.WeightScale; !site.Logistic {
-			unit *= site.Labels.Deviation() * site.Labels.Deviation()
-		}
+		unit *= site.Labels.gainUnit(site.Layout)
 	}
 	err = round.Catch(func() {
 		for owner, sums := range gains {

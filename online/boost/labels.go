@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// gainFloor is the least gain worth a split, over the variance of the labels. It lies above the noise.
+	// gainFloor is the least gain worth a split, over the mean weight and any variance of the labels. It lies above the noise.
 	gainFloor = 1e-5
 	// weightFraction is the fraction bits of a row's weight.
 	weightFraction = 28
@@ -103,6 +103,19 @@ func (labels *Labels) Encode(l *Layout, values []float64, fraction int) online.P
 
 // Deviation returns what a label of 1 stands for under squared error.
 func (labels *Labels) Deviation() float64 { return math.Ldexp(labels.Unit, marginFraction) }
+
+// gainUnit is what a gain of 1 on the scaled labels and weights stands for.
+func (labels *Labels) gainUnit(l *Layout) float64 {
+	if l.Logistic {
+		return 1 / labels.WeightScale
+	}
+	return labels.Deviation() * labels.Deviation() / labels.WeightScale
+}
+
+// LeastGain returns the gain that a split must exceed: gamma, or the floor if that is more.
+func (labels *Labels) LeastGain(l *Layout) float64 {
+	return math.Exp2(labels.LogGamma) * labels.gainUnit(l)
+}
 
 // Slice returns the labels of some rows, without copying.
 func (labels Labels) Slice(rows Span) Labels {

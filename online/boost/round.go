@@ -1,10 +1,6 @@
 package boost
 
 import (
-	"fmt"
-	"math/rand/v2"
-
-	"github.com/pleach/pleach/internal/prg"
 	"github.com/pleach/pleach/internal/round"
 	"github.com/pleach/pleach/online"
 )
@@ -46,7 +42,7 @@ func (t Trainer) Grow(slot int, before State) (r Round, err error) {
 			onShards[Done](g, "softmax", NoLevel, g.whole)
 		}
 		for g.class = range t.Site.Outputs() {
-			g.skipped = g.skipColumns()
+			g.skipped = Sampler{t.Site.Layout, t.Seed}.SkippedColumns(t.Site.Role, g.round, g.class)
 			tree, margins := g.grow(&r.Gains)
 			r.Trees, r.Margins = append(r.Trees, tree), append(r.Margins, margins)
 		}
@@ -62,17 +58,4 @@ func (t Trainer) ValidationSums(slot int, state State) (sums []int64, err error)
 	leaves := online.Concat(state.Validation...).Sub(online.Concat(t.Start().Validation...))
 	err = round.Catch(func() { sums = open(t.Runner, slot, LabelValidationScore, 0, leaves, 0) })
 	return sums, err
-}
-
-// skipColumns returns which of this party's columns a tree leaves out, or nil for none.
-func (g grower) skipColumns() []bool {
-	if g.Site.ColumnSample == 0 {
-		return nil
-	}
-	skipped := make([]bool, g.Site.Columns[g.Site.Role])
-	random := rand.New(prg.Seed(g.Seed).Derive(fmt.Sprintf("columns/%d/%d/%d", g.Site.Role, g.round, g.class)).Stream())
-	for rank, column := range random.Perm(len(skipped)) {
-		skipped[column] = rank >= max(int(g.Site.ColumnSample*float64(len(skipped))+1e-9), 1)
-	}
-	return skipped
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/pleach/pleach/internal/bins"
 	"github.com/pleach/pleach/internal/ring"
@@ -13,20 +14,40 @@ import (
 // Validation is a party's rows for judging the model, on its main node. Its zero value serves a rehearsal.
 type Validation struct {
 	// Left returns the rows that one of this party's splits sends left.
-	Left   func(split bins.Split, rows Span) online.PrivateFlags
-	Labels online.Private // from EncodeValidation, at the label holder
+	Left func(split bins.Split, rows Span) online.PrivateFlags
+	// These are from EncodeValidation, at the label holder. A row's factor is its weight over the mean
+	// weight, or the root of that under squared error, if Layout.Weighted.
+	Labels, Factors online.Private
 }
 
-// EncodeValidation encodes the labels of the validation rows.
-func (labels *Labels) EncodeValidation(l *Layout, values []float64) (online.Private, error) {
-	var squares float64
-	for i := 0; i < len(values) && !l.Logistic; i++ {
-		squares += math.Pow((values[i]-labels.Base[0])/labels.Deviation(), 2)
+// mostLoss is -ln(1e-16), at which XGBoost bounds a row's log loss.
+const mostLoss = 16 * math.Ln10
+
+// EncodeValidation encodes the validation rows' labels and weights, which may be nil.
+func (labels *Labels) EncodeValidation(l *Layout, values, weights []float64) (encoded, factors online.Private, err error) {
+	if weights == nil {
+		weights = slices.Repeat([]float64{1}, len(values))
+	}
+	var mean, squares float64
+	for _, weight := range weights {
+		mean += weight / float64(len(weights))
+	}
+	values = slices.Clone(values)
+	for row, weight := range weights {
+		factor := weight / mean
+		if !l.Logistic {
+			if weight == 0 { // such a row may hold any placeholder
+				values[row] = labels.Base[0]
+			}
+			squares += max(factor, 1) * math.Pow((values[row]-labels.Base[0])/labels.Deviation(), 2)
+			factor = math.Sqrt(factor)
+		}
+		factors = append(factors, uint64(fixed(factor, weightFraction)))
 	}
 	if squares > 1<<32 || math.Sqrt(squares) > math.Ldexp(1, l.MarginBits()-3-marginFraction) {
-		return nil, errors.New("the validation labels lie thousands of deviations from the training labels; check their unit")
+		return nil, nil, errors.New("the validation labels lie thousands of deviations from the training labels; check their unit")
 	}
-	return labels.Encode(l, values, marginFraction), nil
+	return labels.Encode(l, values, marginFraction), factors, nil
 }
 
 // ValidateInput asks for a round's trees to be added to some validation rows.
@@ -76,7 +97,15 @@ func (s *Site) validate(p *online.Party, in ValidateInput) (out Validated) {
 	default:
 		losses = out.Margins[0].Sub(p.Input(0, labels, in.Rows, 64))
 	}
-	if losses = p.Extend(losses, 64); !s.Logistic {
+	if s.Logistic {
+		losses = p.Max(losses.Times(-1), p.Plus(online.Zeros(in.Rows, losses.Bits), -fixed(mostLoss/logOddsUnit, 0))).Times(-1)
+	}
+	if s.Weighted {
+		losses = p.Scale(in.of(s.Validation.Factors), losses, weightFraction, 64)
+	} else {
+		losses = p.Extend(losses, 64)
+	}
+	if !s.Logistic {
 		losses = p.Square(losses)
 	}
 	out.Loss = losses.Sums(in.Rows)

@@ -60,7 +60,7 @@ func (c *demoCommand) Run(a *app) error {
 	fmt.Printf("Trained %d trees on %d rows in %.1f s, and scored %d new rows in %.1f s.\n\n",
 		trained.Trees, trained.Rows, trained.Seconds, scored.Rows, scored.Seconds)
 	fmt.Printf("%-46s AUC\n", "model")
-	fmt.Printf("%-46s %.4f\n", fmt.Sprintf("the label holder's %d columns alone", len(all.Columns[0])), reference.AUC(alone, unseen.Labels))
-	fmt.Printf("%-46s %.4f\n", fmt.Sprintf("joint, with the partner's %d kept private", len(all.Columns[1])), reference.AUC(scores[0].Values, unseen.Labels))
+	fmt.Printf("%-46s %.4f\n", fmt.Sprintf("the label holder's %d columns alone", len(all.Columns[0])), reference.AUC(alone, unseen.Labels, nil))
+	fmt.Printf("%-46s %.4f\n", fmt.Sprintf("joint, with the partner's %d kept private", len(all.Columns[1])), reference.AUC(scores[0].Values, unseen.Labels, nil))
 	return nil
 }

@@ -89,6 +89,7 @@ func (f trainingFlags) request(path string) engine.Training {
 
 // resultFlags say what training may write.
 type resultFlags struct {
-	Report string `placeholder:"FILE" help:"Write a page on the model, as one HTML file."`
-	Force  bool   `help:"Replace a finished model, or a checkpoint that cannot be resumed."`
+	Report  string `placeholder:"FILE" help:"Write a page on the model, as one HTML file."`
+	HeldOut string `placeholder:"FILE" help:"List the ids that valid_fraction holds out, as CSV."`
+	Force   bool   `help:"Replace a finished model, or a checkpoint that cannot be resumed."`
 }

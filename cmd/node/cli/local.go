@@ -80,7 +80,8 @@ func (c *localTrainCommand) train(a *app, j *job.Job) (*pleach.Summary, error) {
 	requests := [2]engine.Training{c.request(c.Labelled), {Data: c.data(c.Partner), Seed: c.Seed}}
 	j.Protocol.Weights = j.Protocol.Weights || requests[0].Weighted() // there is no other firm to agree with
 	holder, partner := &requests[0].Data.Options, &requests[1].Data.Options
-	partner.Label, partner.Positive, partner.Weight, requests[0].Report = "", "", "", c.Report
+	partner.Label, partner.Positive, partner.Weight = "", "", ""
+	requests[0].Report, requests[0].HeldOut = c.Report, c.HeldOut
 	for role, path := range c.Valid {
 		requests[role].Valid = path
 	}
@@ -90,7 +91,7 @@ func (c *localTrainCommand) train(a *app, j *job.Job) (*pleach.Summary, error) {
 	if err := os.MkdirAll(c.Model, 0o700); err != nil {
 		return nil, err
 	}
-	files := paths{in: append(c.Valid, c.Labelled, c.Partner), out: []string{c.half(0), c.half(1), c.Report}}
+	files := paths{in: append(c.Valid, c.Labelled, c.Partner), out: []string{c.half(0), c.half(1), c.Report, c.HeldOut}}
 	return c.run(a, j, files, func(ctx context.Context, n *engine.Node, role int) (*pleach.Summary, error) {
 		requests[role].Model, requests[role].Force = c.half(role), c.Force
 		return n.Train(ctx, requests[role])

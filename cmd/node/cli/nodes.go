@@ -65,10 +65,11 @@ type trainCommand struct {
 }
 
 func (c *trainCommand) Run(a *app) error {
-	files := paths{in: []string{c.Data, c.Valid}, out: []string{c.Model, c.Report}}
+	files := paths{in: []string{c.Data, c.Valid}, out: []string{c.Model, c.Report, c.HeldOut}}
 	return c.run(a, files, func(n *engine.Node) (*pleach.Summary, error) {
 		request := c.request(c.Data)
-		request.Valid, request.Model, request.Stock, request.Force, request.Report = c.Valid, c.Model, c.Stock, c.Force, c.Report
+		request.Valid, request.Model, request.Stock, request.Force = c.Valid, c.Model, c.Stock, c.Force
+		request.Report, request.HeldOut = c.Report, c.HeldOut
 		summary, err := n.Train(a.ctx, request)
 		if err == nil {
 			printTrained(summary, c.Model)
@@ -80,7 +81,7 @@ func (c *trainCommand) Run(a *app) error {
 func printTrained(summary *pleach.Summary, path string) {
 	fmt.Printf("grew %d trees on %d rows in %.1f s; saved %s with %d trees\n", summary.Trees, summary.Rows, summary.Seconds, path, summary.SavedTrees)
 	if v := summary.Validation; v != nil {
-		fmt.Printf("validation %s %.6g on %d rows, for the saved model of %d rounds\n", v.Metric, v.Loss, v.Rows, v.BestRound)
+		fmt.Printf("validation %s %.6g on %d rows, for the saved model of %d rounds\n", v.Name(), v.Loss, v.Rows, v.SavedRound)
 	}
 }
 
