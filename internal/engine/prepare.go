@@ -45,8 +45,8 @@ func (s *session) prepare(request Training, files *tables) (*training, error) {
 		return nil, refuse(ownFault, fmt.Errorf("on the rows in common: %w", err))
 	}
 	if valid != nil {
-		if err := valid.CheckWeights(); err != nil {
-			return nil, refuse(ownFault, fmt.Errorf("on the validation rows: %w", err))
+		if err := checkSpread(valid.Weights, s.Job.Protocol.MinOverlap); err != nil {
+			return nil, refuse(ownFault, err)
 		}
 	}
 	if tooLight(common.Weights, s.Job.Model) {

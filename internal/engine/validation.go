@@ -45,6 +45,19 @@ func (s *session) commonRows(files tables, heldOutPath string) (train, valid *ta
 	return files.train.Select(rows), valid, nil
 }
 
+// checkSpread holds the validation weights to min_overlap: a mean that one row dominates shows that row's leaves.
+func checkSpread(weights []float64, least int) error {
+	var sum, squares float64
+	for _, weight := range weights {
+		sum, squares = sum+weight, squares+weight*weight
+	}
+	if effective := sum * sum / max(squares, math.SmallestNonzeroFloat64); weights != nil && effective < float64(least)*(1-1e-9) {
+		return fmt.Errorf("a few validation rows have nearly all the weight, so they count as %.1f rows, fewer than min_overlap = %d; "+
+			"cap the weights, or pass a --valid file without the weight column", effective, least)
+	}
+	return nil
+}
+
 func heldOut(rows int, fraction float64) int { return int(math.Ceil(fraction*float64(rows) - 1e-9)) }
 
 // holdOut draws the validation rows from a fixed seed, so that both parties, and every run, draw the same.

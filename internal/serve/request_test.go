@@ -86,6 +86,12 @@ var faults = map[string]string{
 	`{"id": ["a", "` + strings.Repeat("9", table.MaxIDBytes+1) + `"], "features": null}`: "longer than the limit",
 }
 
+func TestAStringReadsAsItDoesInTheTable(t *testing.T) {
+	got, _, err := readRows(t, "id\tx\na\t1.234\n", plain).parse([]byte(`{"id": "a", "features": {"x": "2.500"}}`))
+	require.NoError(t, err)
+	assert.Equal(t, []float32{2.5}, got[0].values)
+}
+
 func TestAFaultIsNamed(t *testing.T) {
 	rows := readRows(t, compositeTable, composite)
 	for body, cause := range faults {

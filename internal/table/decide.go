@@ -40,7 +40,7 @@ func (r *reader) decide(b *builder) (c Column, again bool, err error) {
 		return c, false, r.errorAt(b.clash.at, b.index, "%s is not in %c, as earlier cells are; convert the column to one currency", quote(b.clash.text), b.currency)
 	}
 	b.convention, err = r.decimalMark(b)
-	if b.tallies[number][b.convention].count > 0 {
+	if b.tallies[number][b.convention].count+b.tallies[number][unsure].count > 0 {
 		c.Decimal = marks[b.convention]
 	}
 	if doubt := b.tallies[number][unsure]; doubt.count > 0 && (b.convention == second || strings.Contains(doubt.text, ",")) {

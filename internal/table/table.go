@@ -85,7 +85,7 @@ type Column struct {
 	Values     []float32 // NaN is missing; for text, an index into Categories
 	Categories []string  // sorted; under Options.Features, the feature's own and then Rest
 	DateOrder  string    // see model.Feature
-	Decimal    string    // the mark of a column of numbers, where its own cells show it
+	Decimal    string    // the mark of a column of numbers, if any of its cells has one
 	Note       string    // how its cells are spelled, where that is not plain
 }
 

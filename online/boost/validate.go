@@ -8,6 +8,7 @@ import (
 
 	"github.com/pleach/pleach/internal/bins"
 	"github.com/pleach/pleach/internal/ring"
+	"github.com/pleach/pleach/internal/round"
 	"github.com/pleach/pleach/online"
 )
 
@@ -143,6 +144,9 @@ func (g grower) validate(trees []Tree, margins []online.Share) ([]online.Share, 
 	sum := open(g.Runner, g.slot, LabelLoss, 0, total, dropped)
 	if len(sum) == 0 {
 		return margins, 0
+	}
+	if sum[0] < -1<<12 { // far past any rounding, so the sum has wrapped
+		round.Check(errors.New("the validation scores lie too many deviations from their labels to add up; look for outliers among the labels and weights"))
 	}
 	mean := math.Ldexp(max(float64(sum[0]), 0), dropped) / float64(g.Site.ValidRows)
 	if !g.Site.Logistic {
