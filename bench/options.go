@@ -35,7 +35,8 @@ var options = []option{
 }
 
 type optionsCommand struct {
-	Workload string `arg:"" default:"typical" enum:"small,medium,large,wide,typical" help:"One of ${enum}."`
+	Workload string   `arg:"" default:"typical" enum:"small,medium,large,wide,typical" help:"One of ${enum}."`
+	Only     []string `placeholder:"OPTION" help:"Time only the default and these, by their names in the table."`
 	sizeFlags
 	setupFlags
 	rigFlags
@@ -44,6 +45,11 @@ type optionsCommand struct {
 func (c *optionsCommand) Validate() error {
 	// Options are timed with their preprocessing.
 	c.Sources = slices.DeleteFunc(c.Sources, func(source string) bool { return source == report.Stock })
+	for _, name := range c.Only {
+		if !slices.ContainsFunc(options, func(o option) bool { return o.name == name }) {
+			return fmt.Errorf("--only: there is no option %q", name)
+		}
+	}
 	return errors.Join(c.sizeFlags.check(), c.setupFlags.check())
 }
 
@@ -51,9 +57,12 @@ func (c *optionsCommand) Run(ctx context.Context) error {
 	w, out := c.apply(report.Workloads[c.Workload]), tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	defer out.Flush()
 	fmt.Fprintln(out, "run\toption\tms a tree\tof the default\tMB a tree")
+	chosen := slices.DeleteFunc(slices.Clone(options), func(o option) bool {
+		return len(c.Only) > 0 && o.name != options[0].name && !slices.Contains(c.Only, o.name)
+	})
 	return c.use(ctx, func(r *rig) error {
 		for _, setup := range c.setups() {
-			runs, err := inTurns(options, c.Repeat, func(o option) (report.Result, error) {
+			runs, err := inTurns(chosen, c.Repeat, func(o option) (report.Result, error) {
 				run, err := r.trainWith(ctx, w, setup, o)
 				if err != nil {
 					err = fmt.Errorf("%s: %w", o.name, err)
@@ -65,7 +74,7 @@ func (c *optionsCommand) Run(ctx context.Context) error {
 			}
 			for i, run := range runs {
 				seconds := run.SecondsPerTree()
-				fmt.Fprintf(out, "%s\t%s\t%.0f\t%.0f%%\t%.0f\n", setup.Name(w), options[i].name, 1000*seconds,
+				fmt.Fprintf(out, "%s\t%s\t%.0f\t%.0f%%\t%.0f\n", setup.Name(w), chosen[i].name, 1000*seconds,
 					100*seconds/runs[0].SecondsPerTree(), run.MBPerTree())
 			}
 		}

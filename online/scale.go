@@ -3,6 +3,7 @@ package online
 import (
 	"github.com/pleach/pleach/internal/kernel"
 	"github.com/pleach/pleach/internal/ring"
+	"github.com/pleach/pleach/internal/spare"
 	"github.com/pleach/pleach/preprocessing/correlation"
 )
 
@@ -19,48 +20,43 @@ func (p *Party) Keep(owner int, flags PrivateFlags, xs ...Share) []Share {
 }
 
 // Scale returns factors·x / 2^shift modulo 2^valueBits, where party 0 knows the factors. It needs
-// |x| < 2^(x.Bits-2), shift ≤ x.Bits < 63, valueBits > 32 and valueBits + shift ≤ 96. It costs one round.
+// |x| < 2^(x.Bits-2), shift ≤ x.Bits < 63, valueBits > 32 and valueBits + shift ≤ 96. It costs two rounds.
 // Its error has no bias, and is at most half a unit for each bit of x, and two more.
 func (p *Party) Scale(factors Private, x Share, shift, valueBits int) Share {
-	// As in unwrap, x = u - offset + x₁ - 2^Bits·t₁·(1 - t₀), where u is x₀ + offset read as signed and the t are top
-	// bits. Party 1 opens d = x₁ - b, so that x₁ = d + b - 2^Bits·borrow, and party 0 opens its factor less a.
-	n, offset := x.Len(), uint64(1)<<(x.Bits-2)
+	// Party 1 hands its share less b to party 0, which leaves b as its share. Party 0 opens its factor less a.
+	n, below := x.Len(), correlation.FactorBits-valueBits
 	triple := correlation.DrawFactor(p, p.Role(), n, x.Bits, valueBits)
-	below := correlation.FactorBits - valueBits
 	factor := func(i int) ring.Wide {
 		return ring.Wide{Low: factors[i]}.Mul(ring.Wide{Low: 1 << ((below - shift) & 63)})
 	}
-	d, e := Zeros(n, x.Bits), ring.NewWideVector(n, correlation.FactorBits)
-	borrows, tops := make(PrivateFlags, ring.BitWords(n)), make(PrivateFlags, ring.BitWords(n))
-	perBorrow, perTop := Zeros(n, valueBits), Zeros(n, valueBits)
+	d, e := blank(n, x.Bits), ring.NewWideVector(n, correlation.FactorBits)
+	if p.Role() == 0 {
+		for i := range factors {
+			e.Set(i, factor(i).Sub(triple.A.At(i)))
+		}
+		p.conn(e.Halves(), []ring.Vector{d.vector()})
+	} else {
+		kernel.Sub(d.Words, x.Words, triple.B)
+		p.conn([]ring.Vector{d.vector()}, e.Halves())
+	}
+
+	// As in unwrap, x = u - offset + b - 2^Bits·t₁·(1 - t₀), where u is party 0's share plus offset,
+	// read as signed, and the t are the top bits of u and b.
+	z, offset := Share{triple.Top, valueBits}, int64(1)<<(x.Bits-2)
+	tops, perTop := make(PrivateFlags, ring.BitWords(n)), Zeros(n, valueBits)
 	for i := range factors {
-		e.Set(i, factor(i).Sub(triple.A.At(i)))
-		perBorrow.Words[i] = -factors[i] << ((x.Bits - shift) & 63)
-		perTop.Words[i] = perBorrow.Words[i] &^ uint64(ring.Signed(x.Words[i]+offset, x.Bits)>>63)
-	}
-	for i, b := range triple.B {
-		own := x.Words[i] & ring.Mask(x.Bits)
-		d.Words[i] = own - b
-		ring.XorBit(borrows, i, d.Words[i]>>63)
-		ring.XorBit(tops, i, own>>((x.Bits-1)&63))
-	}
-	opening := product{e.Halves(), []ring.Vector{d.vector()}, func() []Share { return []Share{{triple.Top, valueBits}} }}
-	if p.Role() == 1 {
-		opening.out, opening.in = opening.in, opening.out
-	}
-	parts := p.finishProducts(opening, p.startProduct(1, borrows, []Share{perBorrow}), p.startProduct(1, tops, []Share{perTop}))
-	z := parts[0][0]
-	for i := range factors {
-		known := ring.Signed(x.Words[i]+offset, x.Bits) - int64(offset) + int64(d.Words[i])
-		z.Words[i] += factor(i).Mul(ring.Wide{Low: uint64(known), High: uint64(known >> 63)}).Round(below)
+		u := ring.Signed(x.Words[i]+d.Words[i]+uint64(offset), x.Bits)
+		z.Words[i] += factor(i).Mul(ring.Wide{Low: uint64(u - offset), High: uint64((u - offset) >> 63)}).Round(below)
+		perTop.Words[i] = factors[i] << ((x.Bits - shift) & 63) &^ uint64(u>>63)
 	}
 	for i, b := range triple.B {
 		z.Words[i] += e.At(i).Mul(ring.Wide{Low: b}).Round(below)
+		ring.XorBit(tops, i, b>>((x.Bits-1)&63))
 	}
-	z.addTimes(parts[1][0], 1)
-	z.addTimes(parts[2][0], 1)
-	Release(d, perBorrow, perTop)
+	z.addTimes(p.finishProducts(p.startProduct(1, tops, []Share{perTop}))[0][0], -1)
+	Release(d, perTop)
 	ring.Release(e.Halves())
+	spare.Release(triple.A.Low, triple.A.High, triple.B)
 	return z
 }
 

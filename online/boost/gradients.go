@@ -3,6 +3,8 @@ package boost
 import (
 	"math"
 
+	"github.com/pleach/pleach/internal/kernel"
+	"github.com/pleach/pleach/internal/ring"
 	"github.com/pleach/pleach/online"
 )
 
@@ -37,21 +39,42 @@ func (s *Site) classGradients(p *online.Party, shard *Shard, labels Labels, in O
 	if in.Round == 0 {
 		s.startExactly(pair, in.Class)
 	}
-	one := uint64(1) << s.Fraction()
+	defer online.Release(pair.G, pair.H)
+	var wide Pair
+	p.Together(
+		func(p *online.Party) { wide.G = s.widen(p, pair.G, labels.Weights, 0) },
+		func(p *online.Party) { wide.H = s.widen(p, pair.H, labels.Weights, 2) },
+	)
 	for i, label := range labels.Values {
-		pair.G.Words[i] -= one & uint64(int64(label^hit-1)>>63) // where they are equal
+		wide.G.Words[i] -= s.weighed(labels.Weights, i, 0) & uint64(int64(label^hit-1)>>63) // where they are equal
 	}
 	if s.Classes > 0 {
-		pair.H = pair.H.Times(2)
+		kernel.Add(wide.H.Words, wide.H.Words, wide.H.Words)
 	}
-	both := online.Concat(pair.G, pair.H)
-	defer online.Release(pair.G, pair.H, both)
-	if dropped := max(s.Fraction()-weighedFraction, 0); s.Weighted {
-		both = p.Scale(append(labels.Weights, labels.Weights...), p.Drop(both, dropped), weightFraction-dropped, s.GradientBits())
-	} else {
-		both = p.Extend(both, s.GradientBits())
+	return wide
+}
+
+// widen returns x times any weights, in the ring of gradients. x lies from 0 to 2^-small, give or take the sigmoid's error.
+func (s *Site) widen(p *online.Party, x online.Share, weights online.Private, small int) online.Share {
+	if !s.Weighted {
+		return p.Extend(x, s.GradientBits())
 	}
-	return Pair{both.Slice(0, shard.Rows), both.Slice(shard.Rows, 2*shard.Rows)}
+	// Each bit of the product's operand costs a transfer, so it is centred on 0 in as few as hold it.
+	dropped := max(s.Fraction()-weighedFraction, 0)
+	centred := p.Plus(x, -1<<(s.Fraction()-small-1)).Narrow(max(s.Fraction()-small+2, weightFraction))
+	z := p.Scale(weights, p.Drop(centred, dropped), weightFraction-dropped, s.GradientBits())
+	for i := range weights {
+		z.Words[i] += s.weighed(weights, i, small+1)
+	}
+	return z
+}
+
+// weighed returns a row's weight over 2^shift, as a gradient.
+func (s *Site) weighed(weights online.Private, row, shift int) uint64 {
+	if !s.Weighted {
+		return 1 << (s.Fraction() - shift)
+	}
+	return ring.Wide{Low: weights[row]}.Mul(ring.Wide{Low: 1 << (s.Fraction() - shift)}).Round(weightFraction)
 }
 
 // startExactly replaces the first round's sigmoids by what the label holder knows them to be. Equal gains are
@@ -82,7 +105,7 @@ func (s *Site) squareGradients(p *online.Party, shard *Shard, labels Labels) Pai
 	for i, word := range labels.Weights {
 		weight := float64(word) / (1 << weightFraction)
 		pair.G.Words[i] -= uint64(fixed(weight*float64(int64(labels.Values[i])), 0))
-		pair.H.Words[i] = uint64(fixed(weight, s.Fraction()))
+		pair.H.Words[i] = s.weighed(labels.Weights, i, 0)
 	}
 	return pair
 }

@@ -55,9 +55,8 @@ func makeFactor(m *Making, r Request) {
 		a := ring.WideVector{Low: random.Words(n), High: random.Words(n), Bits: FactorBits}
 		for k := range corrections {
 			zero, one := m.Offer(n, ot.Columns(1))
-			for i, pad := range zero[0] {
-				one[0][i] = pad - one[0][i] + a.At(i).Mul(ring.Wide{Low: 1 << (k & 63)}).Round(FactorBits-r.Bits[1])
-			}
+			kernel.Sub(one[0], zero[0], one[0])
+			addShifted(one[0], a, FactorBits-r.Bits[1]-k)
 			kernel.Sub(top, top, zero[0])
 			spare.Release(zero...)
 			corrections[k] = Part{Words: one[0], Bits: r.Bits[1]}
@@ -79,4 +78,16 @@ func makeFactor(m *Making, r Request) {
 		m.Keep(r.Bits[0], kernel.FromPlanes(choices, n))
 	}
 	m.Keep(r.Bits[1], top)
+}
+
+// addShifted adds x / 2^shift, rounded, to dst. The shift lies within ±63.
+func addShifted(dst []uint64, x ring.WideVector, shift int) {
+	if shift <= 0 {
+		kernel.AddTimes(dst, x.Low, 1<<-shift)
+		return
+	}
+	low, high := x.Low[:len(dst)], x.High[:len(dst)]
+	for i := range dst {
+		dst[i] += ring.Wide{Low: low[i], High: high[i]}.Round(shift)
+	}
 }
