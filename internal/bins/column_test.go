@@ -48,18 +48,23 @@ func TestNumericInvariants(t *testing.T) {
 			return other()
 		})
 		maxBin := []int{2, 3, 8, 16, 33, 256, 1024}[random.IntN(7)]
-		c, distinct := Numeric(values, maxBin), map[float32]bool{}
+		c, distinct := Numeric(values, maxBin), map[float32]int{}
 		for i, value := range values {
 			want := c.Count
 			if !math.IsNaN(float64(value)) {
-				want, distinct[value] = slices.IndexFunc(c.Cuts, func(cut float32) bool { return value < cut }), true
+				want = slices.IndexFunc(c.Cuts, func(cut float32) bool { return value < cut })
+				distinct[value]++
 			}
 			if int(c.Bins[i]) != want {
 				t.Fatalf("trial %d: %v is in bin %d of cuts %v", trial, value, c.Bins[i], c.Cuts)
 			}
 		}
 		fewest := min(maxBin, len(distinct))
-		if len(distinct) > maxBin { // XGBoost's cuts can run out of values
+		present, commonest := 0, 0
+		for _, count := range distinct {
+			present, commonest = present+count, max(commonest, count)
+		}
+		if len(distinct) > maxBin && 4*commonest <= present { // XGBoost's cuts can run out of values
 			fewest = 2
 		}
 		if c.Count < fewest || c.Count > maxBin || len(c.Cuts) != c.Count || slices.Contains(sizes(c), 0) {
@@ -69,7 +74,7 @@ func TestNumericInvariants(t *testing.T) {
 			t.Fatalf("trial %d: Missing is wrong", trial)
 		}
 		for b, cut := range c.Cuts {
-			if b < c.Count-1 && !distinct[cut] || math.IsInf(float64(cut), 0) && !distinct[math.MaxFloat32] {
+			if b < c.Count-1 && distinct[cut] == 0 || math.IsInf(float64(cut), 0) && distinct[math.MaxFloat32] == 0 {
 				t.Fatalf("trial %d: bad cut %v", trial, cut)
 			}
 		}

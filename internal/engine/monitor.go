@@ -11,7 +11,7 @@ import (
 )
 
 // Monitor follows a node over all its attempts, failed ones too. It holds names, sizes and
-// counts that the peers know as well. It is safe for concurrent use, and a nil one does nothing.
+// counts, and nothing of a table's contents. It is safe for concurrent use, and a nil one does nothing.
 type Monitor struct {
 	mu     sync.Mutex
 	status Status   // its traffic and rounds leave out the live attempt

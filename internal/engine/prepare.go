@@ -11,10 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pleach/pleach/internal/bins"
-	"github.com/pleach/pleach/internal/job"
 	"github.com/pleach/pleach/internal/link"
 	"github.com/pleach/pleach/internal/model"
-	"github.com/pleach/pleach/internal/reference"
 	"github.com/pleach/pleach/internal/ring"
 	"github.com/pleach/pleach/internal/table"
 	"github.com/pleach/pleach/messages"
@@ -49,9 +47,6 @@ func (s *session) prepare(request Training, files *tables) (*training, error) {
 			return nil, refuse(ownFault, err)
 		}
 	}
-	if tooLight(common.Weights, s.Job.Model) {
-		s.log.Warn("the weights add up to too little for any split under min_child_weight, so the model will be a constant; scale them to a mean of 1")
-	}
 	t := bin(common, s.Job.Model.MaxBin)
 	s.summary.Rows, s.summary.Binning = common.Rows, time.Since(s.matched).Seconds()
 	if t.valid = valid; request.Report != "" && valid != nil && s.self.role == 0 {
@@ -64,16 +59,13 @@ func (s *session) prepare(request Training, files *tables) (*training, error) {
 	if t.layout = s.layout(common.Rows, 0, shapes); valid != nil {
 		t.layout.ValidRows = valid.Rows
 	}
+	if t.layout.TooLight(common.Weights) {
+		s.log.Warn("the weights add up to too little for any split under min_child_weight, so the model will be a constant; scale them to a mean of 1")
+	}
 	if common.Labels != nil {
 		t.labels, t.classes = boost.NewLabels(t.layout, common.Labels, common.Weights, request.BaseScore), common.Source.Classes
 	}
 	return t, s.checkLimits(t.layout)
-}
-
-// tooLight reports weights whose second gradients cannot fill two children. A class's is at most a quarter, or a half under softmax.
-func tooLight(weights []float64, m job.Model) bool {
-	most := map[string]float64{job.Logistic: 0.25, job.Softprob: 0.5, job.SquaredError: 1}[m.Objective]
-	return weights != nil && most*reference.Mean(weights, nil)*float64(len(weights)) < 2*m.MinChildWeight
 }
 
 func (s *session) tradeShapes(columns []bins.Column) (shapes [2]messages.Shape, err error) {

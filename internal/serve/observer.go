@@ -3,6 +3,7 @@ package serve
 import (
 	"log/slog"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -64,11 +65,12 @@ func (o *Observer) replied(reply messages.Reply) {
 	defer o.mu.Unlock()
 	ids := o.counts.IDs
 	for _, outcome := range reply.Outcomes {
-		if ids[outcomeNames[outcome]]++; outcome == messages.Limited {
-			o.limited.Do(func() {
-				o.log.Warn("requests are being refused at the partner's rate limit", "ids_a_second", reply.Rate)
-			})
-		}
+		ids[outcomeNames[outcome]]++
+	}
+	if slices.Contains(reply.Outcomes, messages.Limited) {
+		o.limited.Do(func() {
+			o.log.Warn("requests are being refused at the partner's rate limit", "ids_a_second", reply.Rate)
+		})
 	}
 	if ids[outcomeNames[messages.Known]] == 0 && ids[outcomeNames[messages.Unknown]] >= suspiciousIDs {
 		o.mismatched.Do(func() {

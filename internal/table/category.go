@@ -14,7 +14,7 @@ type categoryCodes struct {
 }
 
 func newCategoryCodes(feature model.Feature) categoryCodes {
-	c := categoryCodes{len(feature.Categories), map[string]int{}, map[string]int{}}
+	c := categoryCodes{len(feature.Categories), make(map[string]int, len(feature.Categories)+len(feature.Pooled)), map[string]int{}}
 	for i, text := range slices.Concat(feature.Categories, feature.Pooled) {
 		code := min(i, c.rest)
 		c.byText[text] = code

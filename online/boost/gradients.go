@@ -22,7 +22,11 @@ func (s *Site) gradients(p *online.Party, in OnShard) Pair {
 		pair = s.squareGradients(p, shard, labels)
 	}
 	if s.Subsample > 0 {
-		kept := p.Keep(0, Sampler{s.Layout, s.Labels.Seed}.shard(s.Place, shard.Rows, in), pair.G, pair.H)
+		sample := make(online.PrivateFlags, ring.BitWords(shard.Rows))
+		if s.Role == 0 {
+			sample = Sampler{s.Layout, s.Labels.Seed}.shard(s.Place, shard.Rows, in)
+		}
+		kept := p.Keep(0, sample, pair.G, pair.H)
 		pair = Pair{kept[0], kept[1]}
 	}
 	shard.Gradient = pair
@@ -45,8 +49,9 @@ func (s *Site) classGradients(p *online.Party, shard *Shard, labels Labels, in O
 		func(p *online.Party) { wide.G = s.widen(p, pair.G, labels.Weights, 0) },
 		func(p *online.Party) { wide.H = s.widen(p, pair.H, labels.Weights, 2) },
 	)
+	one := uint64(1) << s.Fraction()
 	for i, label := range labels.Values {
-		wide.G.Words[i] -= s.weighed(labels.Weights, i, 0) & uint64(int64(label^hit-1)>>63) // where they are equal
+		wide.G.Words[i] -= weighed(one, labels.Weights, i) & uint64(int64(label^hit-1)>>63) // where they are equal
 	}
 	if s.Classes > 0 {
 		kernel.Add(wide.H.Words, wide.H.Words, wide.H.Words)
@@ -61,20 +66,21 @@ func (s *Site) widen(p *online.Party, x online.Share, weights online.Private, sm
 	}
 	// Each bit of the product's operand costs a transfer, so it is centred on 0 in as few as hold it.
 	dropped := max(s.Fraction()-weighedFraction, 0)
-	centred := p.Plus(x, -1<<(s.Fraction()-small-1)).Narrow(max(s.Fraction()-small+2, weightFraction))
+	centre := uint64(1) << (s.Fraction() - small - 1)
+	centred := p.Plus(x, -int64(centre)).Narrow(max(s.Fraction()-small+2, weightFraction))
 	z := p.Scale(weights, p.Drop(centred, dropped), weightFraction-dropped, s.GradientBits())
 	for i := range weights {
-		z.Words[i] += s.weighed(weights, i, small+1)
+		z.Words[i] += weighed(centre, weights, i)
 	}
 	return z
 }
 
-// weighed returns a row's weight over 2^shift, as a gradient.
-func (s *Site) weighed(weights online.Private, row, shift int) uint64 {
-	if !s.Weighted {
-		return 1 << (s.Fraction() - shift)
+// weighed returns x times a row's weight, if there are weights.
+func weighed(x uint64, weights online.Private, row int) uint64 {
+	if len(weights) == 0 {
+		return x
 	}
-	return ring.Wide{Low: weights[row]}.Mul(ring.Wide{Low: 1 << (s.Fraction() - shift)}).Round(weightFraction)
+	return ring.Wide{Low: weights[row]}.Mul(ring.Wide{Low: x}).Round(weightFraction)
 }
 
 // startExactly replaces the first round's sigmoids by what the label holder knows them to be. Equal gains are
@@ -102,10 +108,11 @@ func (s *Site) squareGradients(p *online.Party, shard *Shard, labels Labels) Pai
 		return Pair{g, p.Plus(online.Zeros(n, bits), 1<<s.Fraction())}
 	}
 	pair := Pair{p.Scale(labels.Weights, shard.Margins[0], weightFraction-shift, bits), online.Zeros(n, bits)}
+	one := uint64(1) << s.Fraction()
 	for i, word := range labels.Weights {
 		weight := float64(word) / (1 << weightFraction)
 		pair.G.Words[i] -= uint64(fixed(weight*float64(int64(labels.Values[i])), 0))
-		pair.H.Words[i] = s.weighed(labels.Weights, i, 0)
+		pair.H.Words[i] = weighed(one, labels.Weights, i)
 	}
 	return pair
 }

@@ -15,7 +15,7 @@ type Sampler struct {
 	Seed prg.Seed
 }
 
-// shard returns the rows of one shard that count. Only the label holder's draw is used.
+// shard returns the rows of one shard that count.
 func (s Sampler) shard(place, rows int, in OnShard) online.PrivateFlags {
 	flags := make(online.PrivateFlags, ring.BitWords(rows))
 	random := rand.New(s.Seed.Derive(fmt.Sprintf("rows/%d/%d/%d/%d", in.Round, in.Class, place, in.Shard)).Stream())

@@ -29,6 +29,15 @@ func (labels *Labels) scaleWeights(l *Layout, total float64) float64 {
 	return scale / largest
 }
 
+// TooLight reports weights whose second gradients cannot fill two children.
+func (l *Layout) TooLight(weights []float64) bool {
+	var total float64
+	for _, weight := range weights {
+		total += weight
+	}
+	return weights != nil && l.heaviestRow()*total < 2*l.MinChildWeight
+}
+
 // sampledSpread bounds the weighted mean size of residuals where rows are sampled. A tree that leaves a heavy row out
 // still moves it, perhaps by many weighted deviations. The bound is Cauchy–Schwarz's, or the labels' range if less.
 func sampledSpread(values, weights []float64, total, base float64) float64 {
